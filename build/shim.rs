@@ -1,0 +1,65 @@
+//! Compiles the C shim, and binds it together with the procedures that were found.
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use mpimark_probe::{Findings, Mpi};
+
+const SOURCE: &str = "src/mpi/shim.c";
+const HEADER: &str = "src/mpi/shim.h";
+
+pub struct Shim {
+    /// Rust items, for a module that imports all of mpi-sys.
+    pub bindings: String,
+    /// Procedures that C can call and Rust cannot: macros that do work of their own, and inline functions.
+    pub uncallable: BTreeSet<String>,
+}
+
+pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={SOURCE}\ncargo::rerun-if-changed={HEADER}");
+    let report = &findings.report;
+    let available: Vec<_> =
+        report.symbols.keys().map(String::as_str).filter(|name| report.has(name)).collect();
+    let defines: String =
+        available.iter().map(|it| format!("#define HAS_{} 1\n", it.to_uppercase())).collect();
+    let prelude = out.join("prelude.h");
+    fs::write(&prelude, defines + mpi.includes())?;
+    let prelude = ["-include".to_owned(), prelude.display().to_string()];
+
+    // rustc's linker cannot read the C compiler's link-time-optimisation objects.
+    let flags = mpi.compile_flags().into_iter().chain(prelude.clone()).chain(["-fno-lto".into()]);
+    cc::Build::new().file(SOURCE).flags(flags).try_compile("mpimark_shim")?;
+
+    // Binding every procedure, not only those of mpi-ext.h, shows which of them Rust can call.
+    let procedures = available.into_iter().filter(|name| name.contains(char::is_lowercase));
+    let targets: Vec<_> = procedures.map(|name| (name, findings.alias(name).unwrap_or(name))).collect();
+    let wanted: Vec<_> = targets.iter().flat_map(|&(name, target)| [name, target]).collect();
+    let items = bindgen::builder()
+        .header(HEADER)
+        .clang_args(mpi.preprocessor_flags().iter().chain(&prelude))
+        .allowlist_item("mpimark_.*")
+        .allowlist_function(wanted.join("|"))
+        .allowlist_recursively(false)
+        .formatter(bindgen::Formatter::None)
+        .generate()
+        .map_err(|error| format!("bindgen cannot read {HEADER}: {error}"))?
+        .to_string();
+
+    let is_bound = |name: &str| items.contains(&format!("fn {name} ("));
+    let (mut exports, mut uncallable) = (String::new(), BTreeSet::new());
+    for (name, target) in targets {
+        if let Some(bound) = [target, name].into_iter().find(|name| is_bound(name)) {
+            exports += &format!("{bound} as {name}, ");
+        } else if !is_bound(&name.replacen("MPI_", "mpimark_", 1)) {
+            uncallable.insert(name.to_owned());
+        }
+    }
+    // A name that is exported one by one hides mpi-sys's, where two globs would clash.
+    let bindings = format!(
+        "#[allow(warnings, unsafe_code, clippy::all)]\nmod shim {{\nuse mpi_sys::*;\n{items}\n}}\n\
+         #[allow(unused_imports)]\npub use shim::{{{exports}*}};\n"
+    );
+    Ok(Shim { bindings, uncallable })
+}

@@ -1,0 +1,1 @@
+    probe_sink = (size_t)(@NAME@);

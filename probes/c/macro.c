@@ -1,0 +1,1 @@
+    if (probe_never) @NAME@(@ARGUMENTS@);

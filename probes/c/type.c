@@ -1,0 +1,1 @@
+typedef @NAME@ *probe_pointer_to_@NAME@;

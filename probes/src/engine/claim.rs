@@ -1,0 +1,75 @@
+//! One probe: a claim about a name, as C that builds only if the claim is true.
+
+use super::header::Header;
+use crate::Status;
+use crate::catalogue::Verdict;
+
+const PROGRAM: &str = include_str!("../../c/program.c");
+const CONSTANT: &str = include_str!("../../c/constant.c");
+const PROCEDURE: &str = include_str!("../../c/procedure.c");
+const MACRO: &str = include_str!("../../c/macro.c");
+const TYPE: &str = include_str!("../../c/type.c");
+const UNDECLARED: &str = include_str!("../../c/undeclared.c");
+
+pub(super) struct Claim<'a> {
+    pub(super) name: &'a str,
+    /// What is proved if the probe builds.
+    pub(super) verdict: Verdict,
+    declaration: String,
+    statement: String,
+}
+
+impl<'a> Claim<'a> {
+    /// What the header makes likely.
+    pub(super) fn expected(name: &'a str, header: &Header) -> Self {
+        if header.mentions(name) { Self::usable(name, header) } else { Self::undeclared(name) }
+    }
+
+    pub(super) fn usable(name: &'a str, header: &Header) -> Self {
+        let is_constant = !name.contains(|c: char| c.is_ascii_lowercase());
+        let definition = header.definition(name).filter(|it| !is_constant || it.parameters.is_some());
+        let Some(definition) = definition else {
+            let template = if is_constant { CONSTANT } else { PROCEDURE };
+            return Self::new(name, (Status::Present, None), "", template);
+        };
+        let statement = match (&definition.parameters, definition.alias()) {
+            (None, _) => PROCEDURE.to_owned(),
+            // `...` hides how many arguments a call takes.
+            (Some(parameters), Some(target)) if parameters == &["..."] => PROCEDURE.replace("@NAME@", target),
+            // 0 converts to every integer, pointer and handle.
+            (Some(parameters), _) => MACRO.replace("@ARGUMENTS@", &vec!["0"; parameters.len()].join(", ")),
+        };
+        Self::new(name, (Status::Macro, Some(format!("defined as {}", definition.body))), "", &statement)
+    }
+
+    pub(super) fn undeclared(name: &'a str) -> Self {
+        Self::new(name, (Status::Undeclared, Some("not in the header".into())), UNDECLARED, "")
+    }
+
+    pub(super) fn names_a_type(name: &'a str) -> Self {
+        Self::new(name, (Status::Present, None), TYPE, "")
+    }
+
+    /// The control: false of every library, so a link that accepts it proves nothing.
+    pub(super) fn impossible() -> Self {
+        Self::new(
+            "MPI_Probe_control_that_no_library_has",
+            (Status::Present, None),
+            "int @NAME@(void);\n",
+            PROCEDURE,
+        )
+    }
+
+    fn new(name: &'a str, verdict: Verdict, declaration: &str, statement: &str) -> Self {
+        let [declaration, statement] =
+            [declaration, statement].map(|template| template.replace("@NAME@", name));
+        Self { name, verdict, declaration, statement }
+    }
+}
+
+/// A program that builds only if all the claims are true.
+pub(super) fn program(claims: &[&Claim]) -> String {
+    let declarations: String = claims.iter().map(|claim| claim.declaration.as_str()).collect();
+    let statements: String = claims.iter().map(|claim| claim.statement.as_str()).collect();
+    PROGRAM.replace("@DECLARATIONS@", &declarations).replace("@STATEMENTS@", &statements)
+}

@@ -1,0 +1,92 @@
+//! The preprocessed header: it chooses the probe for each name, and says which library this is.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::Library;
+use crate::catalogue::is_word_character;
+
+/// Each vendor with the macros that spell its version. Derivatives keep their parent's, so they come first.
+const VENDORS: [(&str, &[&str]); 8] = [
+    ("Intel MPI", &["I_MPI_VERSION"]),
+    ("Cray MPICH", &["CRAY_MPICH_VERSION"]),
+    ("MVAPICH", &["MVAPICH_VERSION"]),
+    ("MVAPICH", &["MVP_VERSION"]),
+    ("MVAPICH2", &["MVAPICH2_VERSION"]),
+    ("MPICH", &["MPICH_VERSION"]),
+    ("Open MPI", &["OMPI_MAJOR_VERSION", "OMPI_MINOR_VERSION", "OMPI_RELEASE_VERSION"]),
+    ("MPI standard ABI", &["MPI_ABI_VERSION", "MPI_ABI_SUBVERSION"]),
+];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Header {
+    macros: BTreeMap<String, Macro>,
+    identifiers: HashSet<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Macro {
+    /// `None` if it is object-like.
+    pub(super) parameters: Option<Vec<String>>,
+    pub(super) body: String,
+}
+
+impl Header {
+    pub(super) fn parse(preprocessed: &str) -> Self {
+        let mut header = Self::default();
+        for line in preprocessed.lines() {
+            if let Some(definition) = line.strip_prefix("#define ") {
+                let name_end = definition.find(|c| !is_word_character(c)).unwrap_or(definition.len());
+                let (name, rest) = definition.split_at(name_end);
+                header.macros.insert(name.into(), Macro::parse(rest));
+            } else if let Some(name) = line.strip_prefix("#undef ") {
+                header.macros.remove(name.trim());
+            } else {
+                header.identifiers.extend(words(line).map(String::from));
+            }
+        }
+        header
+    }
+
+    pub(super) fn definition(&self, name: &str) -> Option<&Macro> {
+        self.macros.get(name)
+    }
+
+    /// A hint only: the name may stand in a string, or be declared by means that do not spell it.
+    pub(super) fn mentions(&self, name: &str) -> bool {
+        self.macros.contains_key(name) || self.identifiers.contains(name)
+    }
+
+    pub(super) fn library(&self) -> Library {
+        let value = |name: &&str| Some(self.definition(name)?.body.trim_matches(['"', '(', ')']));
+        let dotted = |names: &[&str]| Some(names.iter().map(value).collect::<Option<Vec<_>>>()?.join("."));
+        let known = VENDORS.iter().find_map(|&(vendor, macros)| Some((vendor, dotted(macros)?)));
+        let (vendor, version) = known.unwrap_or(("unknown", "unknown".into()));
+        let claimed_standard = dotted(&["MPI_VERSION", "MPI_SUBVERSION"]).unwrap_or("unknown".into());
+        Library { vendor: vendor.into(), version, claimed_standard }
+    }
+}
+
+impl Macro {
+    /// Reads what follows the name in a definition.
+    fn parse(text: &str) -> Self {
+        let Some((list, body)) = text.strip_prefix('(').and_then(|text| text.split_once(')')) else {
+            return Self { parameters: None, body: text.trim().into() };
+        };
+        let parameters = list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from);
+        Self { parameters: Some(parameters.collect()), body: body.trim().into() }
+    }
+
+    /// The procedure that this macro is only another name for: `B` in `A B` and in `A(x, y) B(x, (y))`.
+    pub(super) fn alias(&self) -> Option<&str> {
+        let target = words(&self.body).next().filter(|target| self.body.starts_with(target))?;
+        let rest = &self.body[target.len()..];
+        let Some(parameters) = &self.parameters else { return rest.is_empty().then_some(target) };
+        let passed: String = rest.chars().filter(|c| !"() ".contains(*c)).collect();
+        let forwards = passed == parameters.join(",").replace("...", "__VA_ARGS__");
+        (forwards && rest.trim_start().starts_with('(')).then_some(target)
+    }
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word_character(c)).filter(|word| !word.is_empty())
+}
