@@ -41,7 +41,7 @@ impl Report {
             });
             if !missing.is_empty() {
                 unmet.push(format!("`{word}` is required, but these are missing:"));
-                unmet.extend(wrap(described));
+                unmet.extend(wrap(2, described));
             }
         }
         if unmet.is_empty() {

@@ -9,6 +9,7 @@ const CONSTANT: &str = include_str!("../../c/constant.c");
 const PROCEDURE: &str = include_str!("../../c/procedure.c");
 const MACRO: &str = include_str!("../../c/macro.c");
 const TYPE: &str = include_str!("../../c/type.c");
+const UNEXPORTED: &str = include_str!("../../c/unexported.c");
 const UNDECLARED: &str = include_str!("../../c/undeclared.c");
 
 pub(super) struct Claim<'a> {
@@ -44,6 +45,12 @@ impl<'a> Claim<'a> {
 
     pub(super) fn undeclared(name: &'a str) -> Self {
         Self::new(name, (Status::Undeclared, Some("not in the header".into())), UNDECLARED, "")
+    }
+
+    /// For a name that is known to compile.
+    pub(super) fn unexported(name: &'a str, reason: String) -> Self {
+        let keep = CONSTANT.replace("@NAME@", "&probe_clash_with_@NAME@");
+        Self::new(name, (Status::Unlinked, Some(reason)), UNEXPORTED, &keep)
     }
 
     pub(super) fn names_a_type(name: &'a str) -> Self {

@@ -1,6 +1,7 @@
 //! Runs the C compiler. Nothing that it produces is ever executed.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
@@ -52,13 +53,27 @@ impl Compiler {
 
     /// Compiles, then links, so that the stage that fails tells undeclared from unlinked.
     pub(super) fn build(&self, program: &str) -> Result<Outcome, Error> {
+        self.build_with(program, |link, object| link.arg(object).args(&self.link_flags))
+    }
+
+    /// Links the program after the libraries: GNU ld reports a clash with them only in that order.
+    pub(super) fn build_last(&self, program: &str) -> Result<Outcome, Error> {
+        let libraries = self.link_flags.iter().filter(|flag| *flag != "-Wl,--as-needed");
+        self.build_with(program, |link, object| link.args(libraries).arg(object))
+    }
+
+    fn build_with(
+        &self,
+        program: &str,
+        add_inputs: impl FnOnce(&mut Command, PathBuf) -> &mut Command,
+    ) -> Result<Outcome, Error> {
         let folder = self.workspace(program)?;
         let [source, object, executable] = ["probe.c", "probe.o", "probe"].map(|it| folder.path().join(it));
         if let Err(messages) = self.run(self.command().arg("-c").arg(source).arg("-o").arg(&object))? {
             return Ok(Outcome::NotCompiled(messages));
         }
         let mut link = self.command();
-        link.arg(object).arg("-o").arg(&executable).args(&self.link_flags).arg("-Wl,--trace-symbol=MPI_Init");
+        add_inputs(&mut link, object).arg("-o").arg(&executable).arg("-Wl,--trace-symbol=MPI_Init");
         Ok(match (self.run(&mut link)?, fs::read(executable)) {
             (Ok(messages), Ok(executable)) => Outcome::Linked { messages, executable },
             (Ok(_), Err(error)) => Outcome::NotLinked(format!("the linker left no program: {error}")),

@@ -6,26 +6,31 @@ use super::claim::{Claim, program};
 use super::compiler::{Compiler, Outcome};
 use crate::Error;
 
-/// Checks that links can succeed and can fail, and returns the shared library that defines `MPI_Init`.
-pub(super) fn check(compiler: &Compiler) -> Result<Option<PathBuf>, Error> {
-    let library = match compiler.build(&program(&[]))? {
-        Outcome::Linked { messages, executable } => shared_library(&messages, &executable),
-        Outcome::NotCompiled(messages) => return Err(cannot("compile", compiler, &messages)),
-        Outcome::NotLinked(messages) => return Err(cannot("link", compiler, &messages)),
-    };
-    if let Outcome::Linked { .. } = compiler.build(&program(&[&Claim::impossible()]))? {
-        return Err(Error::new(
+/// Checks that a link can succeed, and returns the shared library that defines `MPI_Init`.
+pub(super) fn positive(compiler: &Compiler) -> Result<Option<PathBuf>, Error> {
+    match compiler.build(&program(&[]))? {
+        Outcome::Linked { messages, executable } => Ok(shared_library(&messages, &executable)),
+        Outcome::NotCompiled(messages) => Err(cannot("compile", compiler, &messages)),
+        Outcome::NotLinked(messages) => Err(cannot("link", compiler, &messages)),
+    }
+}
+
+/// Checks that a link can fail.
+pub(super) fn negative(compiler: &Compiler) -> Result<(), Error> {
+    match compiler.build(&program(&[&Claim::impossible()]))? {
+        Outcome::NotLinked(_) => Ok(()),
+        Outcome::NotCompiled(messages) => Err(cannot("compile", compiler, &messages)),
+        Outcome::Linked { .. } => Err(Error::new(
             "the linker accepts a procedure that no library has, so a link proves nothing.\n\
              Remove the flag that makes it ignore unresolved symbols (--unresolved-symbols, \
              --warn-unresolved-symbols, -shared) from the wrapper, CFLAGS or LDFLAGS.",
-        ));
+        )),
     }
-    Ok(library)
 }
 
 pub(super) fn cannot(stage: &str, compiler: &Compiler, messages: &str) -> Error {
     Error::new(format!(
-        "`{}` cannot {stage} a program that only calls MPI_Init:\n{}\n\
+        "`{}` cannot {stage} the simplest MPI program:\n{}\n\
          Check that this MPI's development files are installed, that it is built for the same \
          architecture as the compiler, and that CC and CFLAGS are right.",
         compiler.name(),

@@ -1,21 +1,8 @@
-//! The preprocessed header: it chooses the probe for each name, and says which library this is.
+//! The preprocessed header: it chooses the probe for each name.
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::Library;
 use crate::catalogue::is_word_character;
-
-/// Each vendor with the macros that spell its version. Derivatives keep their parent's, so they come first.
-const VENDORS: [(&str, &[&str]); 8] = [
-    ("Intel MPI", &["I_MPI_VERSION"]),
-    ("Cray MPICH", &["CRAY_MPICH_VERSION"]),
-    ("MVAPICH", &["MVAPICH_VERSION"]),
-    ("MVAPICH", &["MVP_VERSION"]),
-    ("MVAPICH2", &["MVAPICH2_VERSION"]),
-    ("MPICH", &["MPICH_VERSION"]),
-    ("Open MPI", &["OMPI_MAJOR_VERSION", "OMPI_MINOR_VERSION", "OMPI_RELEASE_VERSION"]),
-    ("MPI standard ABI", &["MPI_ABI_VERSION", "MPI_ABI_SUBVERSION"]),
-];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Header {
@@ -54,15 +41,6 @@ impl Header {
     /// A hint only: the name may stand in a string, or be declared by means that do not spell it.
     pub(super) fn mentions(&self, name: &str) -> bool {
         self.macros.contains_key(name) || self.identifiers.contains(name)
-    }
-
-    pub(super) fn library(&self) -> Library {
-        let value = |name: &&str| Some(self.definition(name)?.body.trim_matches(['"', '(', ')']));
-        let dotted = |names: &[&str]| Some(names.iter().map(value).collect::<Option<Vec<_>>>()?.join("."));
-        let known = VENDORS.iter().find_map(|&(vendor, macros)| Some((vendor, dotted(macros)?)));
-        let (vendor, version) = known.unwrap_or(("unknown", "unknown".into()));
-        let claimed_standard = dotted(&["MPI_VERSION", "MPI_SUBVERSION"]).unwrap_or("unknown".into());
-        Library { vendor: vendor.into(), version, claimed_standard }
     }
 }
 

@@ -4,16 +4,18 @@ mod claim;
 mod compiler;
 mod control;
 mod header;
+mod identity;
+mod parallel;
 mod prover;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::thread;
 
-use claim::Claim;
 use compiler::Compiler;
 use header::Header;
-use prover::{Prover, join};
+use identity::identify;
+use parallel::both;
+use prover::Prover;
 
 use crate::catalogue::{Catalogue, check_name};
 use crate::discovery::prefixes;
@@ -72,23 +74,18 @@ impl<'a> Probe<'a> {
 
     fn examine(&self, catalogue: &Catalogue, names: &[&str]) -> Result<Findings, Error> {
         let compiler = Compiler::new(self.mpi)?;
-        let (library_file, preprocessed) = thread::scope(|scope| {
-            let preprocessing = scope.spawn(|| compiler.preprocess());
-            (control::check(&compiler), join(preprocessing))
-        });
+        let (library_file, preprocessed) = both(|| control::positive(&compiler), || compiler.preprocess());
         let library_file = library_file?;
         let preprocessed =
             preprocessed?.map_err(|messages| control::cannot("preprocess", &compiler, &messages))?;
         let header = Header::parse(&preprocessed);
 
         let prover = Prover { compiler: &compiler, header: &header };
-        let verdicts = if self.isolated {
-            prover.each_alone(names)?
-        } else {
-            let claims: Vec<_> = names.iter().map(|name| Claim::expected(name, &header)).collect();
-            prover.together(&Vec::from_iter(&claims))?
-        };
-        Ok(Findings { report: catalogue.report(header.library(), verdicts), library_file, header })
+        let (verdicts, library) = both(
+            || if self.isolated { prover.each_alone(names) } else { prover.all(names) },
+            || control::negative(&compiler).map(|()| identify(&header, library_file.as_deref())),
+        );
+        Ok(Findings { report: catalogue.report(library?, verdicts?), library_file, header })
     }
 }
 

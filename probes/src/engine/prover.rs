@@ -1,19 +1,16 @@
-//! Settles claims with as few compiler runs as it can.
+//! Settles claims with as few compiler runs as it can. The tools' messages only steer the search:
+//! every verdict comes from a program that built, or from one with a single probe that did not.
 
 use std::collections::HashSet;
-use std::num::NonZero;
-use std::{panic, thread};
 
 use super::claim::{Claim, program};
 use super::compiler::{Compiler, Outcome};
 use super::header::{Header, words};
+use super::parallel;
 use crate::catalogue::Verdict;
 use crate::{Error, Status};
 
-/// The most compilers at a time: login nodes have many cores, and many users.
-const MOST_JOBS: usize = 8;
-
-pub(super) type Verdicts<'a> = Vec<(&'a str, Verdict)>;
+type Verdicts<'a> = Vec<(&'a str, Verdict)>;
 
 pub(super) struct Prover<'a> {
     pub(super) compiler: &'a Compiler,
@@ -21,39 +18,59 @@ pub(super) struct Prover<'a> {
 }
 
 impl Prover<'_> {
-    /// Builds all claims as one program. If that fails, the names that the tools complain of are settled
-    /// alone and the rest are tried again; if they name none, each half is. Messages only steer the search.
-    pub(super) fn together<'a>(&self, claims: &[&Claim<'a>]) -> Result<Verdicts<'a>, Error> {
+    pub(super) fn all<'a>(&self, names: &[&'a str]) -> Result<Verdicts<'a>, Error> {
+        let claims: Vec<_> = names.iter().map(|name| Claim::expected(name, self.header)).collect();
+        self.together(&Vec::from_iter(&claims))
+    }
+
+    pub(super) fn each_alone<'a>(&self, names: &[&'a str]) -> Result<Verdicts<'a>, Error> {
+        parallel::map(names, |&name| Ok((name, self.alone(name)?))).into_iter().collect()
+    }
+
+    /// Builds all claims as one program. If that fails, it takes out the names that the tools complain of
+    /// and tries the rest again; if they name none, it tries each half.
+    fn together<'a>(&self, claims: &[&Claim<'a>]) -> Result<Verdicts<'a>, Error> {
+        let names = |claims: &[&Claim<'a>]| claims.iter().map(|claim| claim.name).collect::<Vec<_>>();
         if claims.len() <= 1 {
-            return self.each_alone(&claims.iter().map(|claim| claim.name).collect::<Vec<_>>());
+            return self.each_alone(&names(claims));
         }
-        let messages = match self.compiler.build(&program(claims))? {
-            Outcome::Linked { .. } => {
-                return Ok(claims.iter().map(|it| (it.name, it.verdict.clone())).collect());
-            }
-            Outcome::NotCompiled(messages) | Outcome::NotLinked(messages) => messages,
+        let outcome = self.compiler.build(&program(claims))?;
+        let (Outcome::NotCompiled(messages) | Outcome::NotLinked(messages)) = &outcome else {
+            return Ok(claims.iter().map(|claim| (claim.name, claim.verdict.clone())).collect());
         };
-        let named: HashSet<_> = words(&messages).collect();
-        let (suspects, rest): (Vec<&Claim>, Vec<_>) =
-            claims.iter().partition(|claim| named.contains(claim.name));
+        let named: HashSet<_> = words(messages).collect();
+        let (suspects, rest): (Vec<&Claim>, Vec<_>) = claims.iter().partition(|it| named.contains(it.name));
         if suspects.is_empty() {
             let (first, second) = claims.split_at(claims.len() / 2);
             return Ok([self.together(first)?, self.together(second)?].concat());
         }
-        let suspects: Vec<_> = suspects.iter().map(|claim| claim.name).collect();
-        Ok([self.each_alone(&suspects)?, self.together(&rest)?].concat())
+        let unlinked = match outcome {
+            Outcome::NotLinked(_) => self.all_unlinked(&suspects, messages)?,
+            _ => None,
+        };
+        let settled = unlinked.map_or_else(|| self.each_alone(&names(&suspects)), Ok)?;
+        Ok([settled, self.together(&rest)?].concat())
     }
 
-    pub(super) fn each_alone<'a>(&self, names: &[&'a str]) -> Result<Verdicts<'a>, Error> {
-        let jobs = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_JOBS);
-        thread::scope(|scope| {
-            let settle = |share: &[&'a str]| -> Result<Verdicts<'a>, Error> {
-                share.iter().map(|&name| Ok((name, self.alone(name)?))).collect()
-            };
-            let shares = names.chunks(names.len().div_ceil(jobs).max(1));
-            let workers: Vec<_> = shares.map(|share| scope.spawn(move || settle(share))).collect();
-            Ok(workers.into_iter().map(join).collect::<Result<Vec<_>, _>>()?.concat())
-        })
+    /// Proves in one link that no library exports any of the suspects, where the linker lets it.
+    fn all_unlinked<'a>(
+        &self,
+        suspects: &[&Claim<'a>],
+        messages: &str,
+    ) -> Result<Option<Verdicts<'a>>, Error> {
+        let claim = |suspect: &&Claim<'a>| {
+            let is_complaint = |line: &&str| line.contains(" undefined") && line.contains(suspect.name);
+            let mut lines = messages.lines().filter(is_complaint).map(|line| excerpt(line, "undefined"));
+            let reason = lines.find(|line| words(line).any(|word| word == suspect.name))?;
+            (suspect.verdict.0 == Status::Present).then(|| Claim::unexported(suspect.name, reason))
+        };
+        let Some(claims) = suspects.iter().map(claim).collect::<Option<Vec<_>>>() else { return Ok(None) };
+        // The same claim about a name that every MPI exports must fail. With lld or a static MPI it does not.
+        let control = Claim::unexported("MPI_Finalize", String::new());
+        let build = |claims: &[&Claim]| self.compiler.build_last(&program(claims));
+        let (outcome, control) = parallel::both(|| build(&Vec::from_iter(&claims)), || build(&[&control]));
+        let proved = matches!((outcome?, control?), (Outcome::Linked { .. }, Outcome::NotLinked(_)));
+        Ok(proved.then(|| claims.into_iter().map(|claim| (claim.name, claim.verdict)).collect()))
     }
 
     /// The reference verdict: one program that uses this name and no other.
@@ -61,7 +78,9 @@ impl Prover<'_> {
         let usable = Claim::usable(name, self.header);
         let complaint = match self.compiler.build(&program(&[&usable]))? {
             Outcome::Linked { .. } => return Ok(usable.verdict),
-            Outcome::NotLinked(messages) => return Ok((Status::Unlinked, excerpt(&messages, "undefined"))),
+            Outcome::NotLinked(messages) => {
+                return Ok((Status::Unlinked, Some(excerpt(&messages, "undefined"))));
+            }
             Outcome::NotCompiled(messages) => messages,
         };
         if !self.header.mentions(name) {
@@ -70,18 +89,14 @@ impl Prover<'_> {
         let names_a_type = Claim::names_a_type(name);
         match self.compiler.build(&program(&[&names_a_type]))? {
             Outcome::Linked { .. } => Ok(names_a_type.verdict),
-            _ => Ok((Status::Undeclared, excerpt(&complaint, "error"))),
+            _ => Ok((Status::Undeclared, Some(excerpt(&complaint, "error")))),
         }
     }
 }
 
-pub(super) fn join<T>(worker: thread::ScopedJoinHandle<T>) -> T {
-    worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
-}
-
 /// The first line with `keyword`, from there on: what precedes it is a temporary path.
-fn excerpt(messages: &str, keyword: &str) -> Option<String> {
+fn excerpt(messages: &str, keyword: &str) -> String {
     let from_keyword =
         messages.lines().find_map(|line| Some(&line[line.find(&format!(" {keyword}"))? + 1..]));
-    from_keyword.or(messages.lines().last()).map(String::from)
+    from_keyword.or(messages.lines().last()).unwrap_or("the compiler gave no reason").into()
 }

@@ -15,7 +15,8 @@ pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
     let rows = features.map(|(name, it)| [name.clone(), it.status.to_string(), it.tally(), it.about.clone()]);
     lines.extend(table("Features", ["Feature", "Status", "Symbols", "Purpose"], rows));
 
-    let rows = report.disabled_benchmarks().into_iter().map(|(name, missing)| [name.clone(), missing]);
+    let rows =
+        report.disabled_benchmarks().into_iter().map(|(name, missing)| [name.clone(), missing.join(", ")]);
     lines.extend(table("Benchmarks that are off", ["Benchmark", "For want of"], rows));
 
     let rows = report.listed_symbols(verbose).map(|(name, it)| {

@@ -11,6 +11,9 @@ use crate::{Error, Feature, Report};
 /// The widest line of text.
 const COLUMNS: usize = 100;
 
+/// A benchmark that is off, and the symbols that it lacks.
+type Off<'a> = (&'a String, &'a Vec<String>);
+
 /// A way to write a [`Report`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -69,9 +72,9 @@ impl Report {
         self.symbols.iter().filter(move |(_, symbol)| all || symbol.since == "unknown")
     }
 
-    fn disabled_benchmarks(&self) -> Vec<(&String, String)> {
+    fn disabled_benchmarks(&self) -> Vec<Off<'_>> {
         let off = self.benchmarks.iter().filter(|(_, benchmark)| !benchmark.enabled);
-        off.map(|(name, benchmark)| (name, benchmark.missing.join(", "))).collect()
+        off.map(|(name, benchmark)| (name, &benchmark.missing)).collect()
     }
 }
 
@@ -82,12 +85,12 @@ impl Feature {
 }
 
 /// Indented lines of as many comma-separated items as fit.
-pub(crate) fn wrap(items: impl Iterator<Item = String>) -> Vec<String> {
+pub(crate) fn wrap(indent: usize, items: impl Iterator<Item = String>) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for item in items {
         match lines.last_mut() {
             Some(line) if line.len() + ", ".len() + item.len() <= COLUMNS => *line += &format!(", {item}"),
-            _ => lines.push(format!("  {item}")),
+            _ => lines.push(" ".repeat(indent) + &item),
         }
     }
     lines

@@ -1,10 +1,12 @@
 //! The report for a terminal.
 
-use super::wrap;
+use std::collections::BTreeSet;
+
+use super::{Off, wrap};
 use crate::{Coverage, Report};
 
-/// The most lines that the short form spends on benchmarks that are off.
-const BENCHMARK_LINES: usize = 14;
+/// The most lines that the short form spends on benchmarks that are off, to stay within 24.
+const BENCHMARK_LINES: usize = 9;
 
 pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
     let library = &report.library;
@@ -34,7 +36,7 @@ fn features(report: &Report, verbose: bool) -> Vec<String> {
         for (feature, cell) in cells {
             lines.push(format!("{cell}  {}", feature.about));
             if feature.status == Coverage::Partial {
-                lines.extend(wrap(feature.missing.iter().map(|name| format!("no {name}"))));
+                lines.extend(wrap(2, feature.missing.iter().map(|name| format!("no {name}"))));
             }
         }
         return lines;
@@ -55,13 +57,36 @@ fn benchmarks(report: &Report, verbose: bool) -> Vec<String> {
         return vec![format!("All {total} benchmarks are enabled.")];
     }
     let heading = format!("{} of {total} benchmarks are enabled. Off (for want of):", total - off.len());
-    let mut lines = wrap(off.iter().map(|(name, missing)| format!("{name} ({missing})")));
+    let mut lines = one_by_one(&off);
+    if !verbose && lines.len() > BENCHMARK_LINES {
+        lines = by_feature(report, off);
+    }
     if !verbose && lines.len() > BENCHMARK_LINES {
         lines.truncate(BENCHMARK_LINES - 1);
         lines.push("  ... and more, which --verbose lists".into());
     }
     lines.insert(0, heading);
     lines
+}
+
+fn one_by_one(off: &[Off]) -> Vec<String> {
+    wrap(2, off.iter().map(|(name, missing)| format!("{name} ({})", missing.join(", "))))
+}
+
+/// Where a whole family is off for want of one feature, its symbols say which benchmarks those are.
+fn by_feature(report: &Report, mut off: Vec<Off>) -> Vec<String> {
+    let mut families = Vec::new();
+    for (name, feature) in &report.features {
+        let lacks_it = |(_, missing): &&Off| missing.iter().all(|symbol| feature.missing.contains(symbol));
+        let family: Vec<Off> = off.iter().filter(lacks_it).copied().collect();
+        if let [(first, _), _, _, .., (last, _)] = family[..] {
+            let symbols: BTreeSet<_> = family.iter().flat_map(|(_, missing)| *missing).cloned().collect();
+            families.push(format!("  {} that need {name}, from {first} to {last}:", family.len()));
+            families.extend(wrap(4, symbols.into_iter()));
+            off.retain(|benchmark| !family.contains(benchmark));
+        }
+    }
+    [one_by_one(&off), families].concat()
 }
 
 fn symbols(report: &Report, verbose: bool) -> Vec<String> {
