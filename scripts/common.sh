@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Shared by the scripts here. Sourcing it moves to the repository's root.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+say() { printf '%s\n' "$*" >&2; }
+die() { say "error: $*"; exit 2; }
+have() { command -v "$1" >/dev/null; }
+
+# Installs those of the Debian packages that are missing; without the right to, prints the command.
+install_packages() {
+    local package missing=() as_root=()
+    have apt-get || die "install your system's equivalent of these Debian packages, and run this again: $*"
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        sudo -n true 2>/dev/null || die "packages are missing. Install them, and run this again:
+    sudo apt-get update && sudo apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "Installing Debian's ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+have_mpi() {
+    [[ -n ${MPICC:-}${MPI_PKG_CONFIG:-}${CRAY_MPICH_DIR:-} ]] || have mpicc && return
+    local package
+    for package in mpi-c mpi ompi mpich impi; do
+        pkg-config --exists "$package" 2>/dev/null && return
+    done
+    return 1
+}
+
+have_libclang() {
+    [[ -n ${LIBCLANG_PATH:-} ]] || have llvm-config || compgen -G '/usr/lib*/libclang.so*' >/dev/null ||
+        compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null
+}
+
+# Uses what the machine has, and installs only what a build lacks.
+prepare_build() {
+    local packages=()
+    have cargo || die "cargo is not on PATH; install Rust from https://rustup.rs"
+    have cc || [[ -n ${CC:-} ]] || packages+=(gcc libc6-dev)
+    have_libclang || packages+=(libclang-dev)
+    if ! have_mpi; then
+        packages+=(libopenmpi-dev openmpi-bin)
+    elif [[ -e /usr/bin/mpicc.openmpi && $(command -v mpicc) -ef /usr/bin/mpicc.openmpi ]]; then
+        # Debian ships this wrapper with the launcher, apart from the header.
+        [[ -n ${MPICC:-}${MPI_PKG_CONFIG:-} ]] || packages+=(libopenmpi-dev)
+    fi
+    ((${#packages[@]} == 0)) || install_packages "${packages[@]}"
+}
+
+# The file that MPI jobs and timings lock, so that they take turns.
+# shellcheck disable=SC2034
+lock_file=${TMPDIR:-/tmp}/mpimark-tests.lock
+# shellcheck disable=SC2034
+target_dir=${CARGO_TARGET_DIR:-target}

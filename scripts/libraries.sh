@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# The MPI libraries that mpimark is tested on, and how to get them. Source common.sh first.
+
+mpi_dir=$(realpath -m "${MPIMARK_MPI_DIR:-.mpi}")
+
+# shellcheck disable=SC2034
+libraries=(intel-2021.11 intel-2021.17 openmpi-4.1 openmpi-5.0 mvapich-4.1 mpich-3.4 mpich-4.0 mpich-5.0 mpich-5.0-abi)
+
+wrapper_of() {
+    case $1 in
+    openmpi-4.1) echo /usr/bin/mpicc.openmpi ;;
+    mpich-4.0) echo /usr/bin/mpicc.mpich ;;
+    mpich-5.0-abi) echo "$mpi_dir/mpich-5.0/bin/mpicc_abi" ;;
+    *) echo "$mpi_dir/$1/bin/mpicc" ;;
+    esac
+}
+
+# Skips a library that is already there. (`=h*` passes over conda-forge's empty `external_*` builds.)
+install_library() {
+    case $1 in
+    intel-2021.11 | intel-2021.17) from_pypi "$1" "impi-devel==${1#intel-}.0" "impi-rt==${1#intel-}.0" ;;
+    openmpi-4.1) install_packages libopenmpi-dev openmpi-bin ;;
+    openmpi-5.0) from_conda_forge "$1" 'openmpi=5.0.8=h*' ;;
+    mvapich-4.1) from_conda_forge "$1" 'mvapich=4.1' ;;
+    mpich-3.4) from_conda_forge "$1" 'mpich=3.4=h*' ;;
+    mpich-4.0) install_packages libmpich-dev mpich ;;
+    mpich-5.0 | mpich-5.0-abi) from_conda_forge mpich-5.0 'mpich=5.0.2=h*' ;;
+    *) die "unknown library '$1'; choose from: ${libraries[*]}" ;;
+    esac
+}
+
+from_pypi() {
+    [[ -x $(wrapper_of "$1") ]] && return
+    say "Installing $1 in $mpi_dir"
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    python3 -m venv "$mpi_dir/$1"
+    "$mpi_dir/$1/bin/pip" install --quiet "${@:2}" >&2
+}
+
+from_conda_forge() {
+    [[ -x $(wrapper_of "$1") ]] && return
+    have micromamba || die "$1 comes from conda-forge, which needs micromamba on PATH.
+Install it, or name only the libraries that do without: intel-2021.11 intel-2021.17 openmpi-4.1 mpich-4.0"
+    say "Installing $1 in $mpi_dir"
+    micromamba create --yes --quiet --prefix "$mpi_dir/$1" --channel conda-forge "$2" >&2
+}
