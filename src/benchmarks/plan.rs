@@ -1,0 +1,207 @@
+//! A benchmark with its settings, checked as far as is possible before MPI starts.
+
+use super::cases::{Case, Cases};
+use super::one_sided::Synchronization;
+use super::pt2pt::Exchange;
+use super::settings::{Method, Settings};
+use super::suite::{Benchmark, Family};
+use crate::built;
+use crate::error::{Error, Result};
+use crate::measure::{Conditions, Length, Schedule};
+use crate::mpi::collective::{Form, Root};
+use crate::mpi::{Startup, Threads, WindowKind};
+
+pub struct Plan {
+    pub benchmark: &'static Benchmark,
+    pub settings: Settings,
+    pub cases: Cases,
+}
+
+impl Plan {
+    pub fn new(benchmark: &'static Benchmark, settings: Settings) -> Result<Self> {
+        let missing = built::missing_for(&benchmark.name);
+        if !missing.is_empty() {
+            return Err(built::lacks(&missing.join(", ")));
+        }
+        let plan = Self { benchmark, cases: Cases::new(benchmark.family, &settings)?, settings };
+        built::require(plan.symbols_of_options())?;
+        plan.check()?;
+        Ok(plan)
+    }
+
+    /// What the options call beyond the catalogue's list, which covers the defaults.
+    fn symbols_of_options(&self) -> Vec<&'static str> {
+        let mut symbols = Vec::new();
+        if self.settings.session {
+            symbols.extend(Startup::SESSION_SYMBOLS);
+        }
+        if self.family().one_sided().is_some() {
+            symbols.extend(self.window_kind().symbols().iter().chain(self.synchronization().symbols()));
+        }
+        if self.family().is_nonblocking() && self.settings.test_calls > 0 {
+            symbols.push("MPI_Test");
+        }
+        symbols
+    }
+
+    fn check(&self) -> Result<()> {
+        let (family, settings) = (self.family(), &self.settings);
+        if let Some(one_sided) = family.one_sided() {
+            one_sided.accepts(self.synchronization())?;
+        }
+        if matches!(family, Family::Collective(_, Form::Persistent)) && settings.root == Root::Rotating {
+            return Err(Error::usage("the root of a persistent collective cannot rotate; use -k fixed:RANK"));
+        }
+        if matches!(family, Family::Threaded) && self.helpers().contains(&0) {
+            return Err(Error::usage("each side needs at least one thread; see -t"));
+        }
+        if !family.is_startup() && self.cases.allowed.iter().all(|&case| self.sizes(case).is_empty()) {
+            return Err(Error::usage(format!(
+                "no size in the range holds a whole {}; widen -m (the default maximum is {})",
+                self.cases.types[0].name,
+                family.default_max_size()
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn family(&self) -> Family {
+        self.benchmark.family
+    }
+
+    pub fn startup(&self) -> Startup {
+        let threads =
+            if matches!(self.family(), Family::Threaded) { Threads::Multiple } else { Threads::Single };
+        Startup { session: self.settings.session, threads }
+    }
+
+    /// Zero, if it was asked for, and the sizes that hold at least one element.
+    pub fn sizes(&self, case: Case) -> Vec<usize> {
+        let family = self.family();
+        if !family.is_sized() {
+            return vec![if family.moves_data() { case.element.size } else { 0 }];
+        }
+        let sizes = self.settings.sizes.expand(family.default_max_size());
+        sizes.into_iter().filter(|&size| size == 0 || size >= case.element.size).collect()
+    }
+
+    /// The elements in a message of `size` bytes.
+    pub fn elements(&self, case: Case, size: usize) -> usize {
+        let elements = size / case.element.size;
+        elements - elements % self.partitions(elements)
+    }
+
+    /// A message with fewer elements than the partitions asked for gets one partition for each.
+    pub fn partitions(&self, elements: usize) -> usize {
+        match self.family() {
+            Family::PingPong(Exchange::Partitioned, _) => self.settings.partitions.min(elements.max(1)),
+            _ => 1,
+        }
+    }
+
+    pub fn varies_window(&self) -> bool {
+        self.settings.vary_window && self.family().is_multi_pair_stream()
+    }
+
+    /// How many messages are in flight at once, for each row of a size.
+    pub fn windows(&self) -> Vec<usize> {
+        match self.family().has_window() {
+            true if self.varies_window() => (0..8).map(|power| 1 << power).collect(),
+            true => vec![self.settings.window],
+            false => vec![1],
+        }
+    }
+
+    pub fn helpers(&self) -> [usize; 2] {
+        self.settings.helpers.unwrap_or(self.family().default_helpers())
+    }
+
+    pub fn window_kind(&self) -> WindowKind {
+        let default = self.family().one_sided().map(|one_sided| one_sided.default_window_kind());
+        self.settings.window_kind.or(default).unwrap_or(WindowKind::Allocate)
+    }
+
+    pub fn synchronization(&self) -> Synchronization {
+        let default = self.family().one_sided().map(|one_sided| one_sided.default_synchronization());
+        self.settings.synchronization.or(default).unwrap_or(Synchronization::Flush)
+    }
+
+    pub fn validates(&self) -> bool {
+        self.settings.validation.is_some() && !self.family().is_startup()
+    }
+
+    pub fn conditions(&self) -> Conditions {
+        let extra_rounds = self.settings.extra_rounds.unwrap_or(self.family().default_extra_rounds());
+        Conditions {
+            validation: (self.validates() && self.family().moves_data()).then_some(extra_rounds),
+            cold: self.settings.cold,
+            start_by_clock: self.settings.start_by_clock && self.family().flow().is_some(),
+        }
+    }
+
+    /// Validation keeps fixed counts, so that a pass always means the same amount of checking.
+    pub fn is_adaptive(&self) -> bool {
+        self.settings.method == Method::Own && self.settings.iterations.is_none() && !self.validates()
+    }
+
+    /// `clock_cost` is given if the workload allows batches.
+    pub fn schedule(&self, size: usize, clock_cost: Option<f64>) -> Schedule {
+        let (settings, counts) = (&self.settings, self.family().counts(size));
+        let (warmup, length) = match self.is_adaptive() {
+            true => (1, Length::Adaptive { budget: settings.budget, precision: settings.precision }),
+            false => (counts.warmup, Length::Fixed(settings.iterations.unwrap_or(counts.iterations))),
+        };
+        let is_omb = settings.method == Method::Omb;
+        Schedule {
+            warmup: settings.warmup.unwrap_or(warmup),
+            length,
+            // A batch would average away the very tails that percentiles are asked for to show.
+            clock_cost: clock_cost.filter(|_| !is_omb && settings.percentiles.is_empty()),
+            one_span: is_omb && self.family().one_sided().is_some() && !self.validates() && !settings.cold,
+        }
+    }
+
+    /// What is timed, how often and under which options, in words.
+    pub fn describe_method(&self) -> String {
+        let mut phrases = vec![self.family().timing_rule().to_owned()];
+        if self.family().one_sided().is_some() {
+            phrases.push(format!(
+                "{} with {}",
+                self.window_kind().symbols()[0],
+                self.synchronization().title()
+            ));
+        }
+        if !self.family().is_startup() {
+            phrases.push(self.settings.describe());
+        }
+        phrases.join("; ")
+    }
+}
+
+impl Settings {
+    /// How iterations are counted, and the options that change what a number means, in words.
+    pub fn describe(&self) -> String {
+        let sampling = match self.iterations {
+            Some(iterations) => format!("{iterations} iterations"),
+            None if self.method == Method::Omb || self.validation.is_some() => {
+                "OMB's iteration counts".into()
+            }
+            None => format!("sampled to ±{}% or for {} ms", self.precision * 100.0, self.budget * 1e3),
+        };
+        let options = [
+            (self.session, "in a session"),
+            (self.validation.is_some(), "validated"),
+            (self.cold, "cache-cold buffers"),
+            (self.start_by_clock, "started by synchronized clocks"),
+            (self.large_count, "large-count calls"),
+            (self.in_place, "in place"),
+            (self.separate_buffers, "a buffer for each message"),
+            (self.derived.is_some(), "a derived datatype"),
+            (self.root == Root::Rotating, "a rotating root"),
+        ];
+        options
+            .iter()
+            .filter(|(holds, _)| *holds)
+            .fold(sampling, |so_far, (_, phrase)| so_far + "; " + phrase)
+    }
+}

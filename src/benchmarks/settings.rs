@@ -1,0 +1,174 @@
+//! What the user asked for, as typed options. `None` leaves the choice to each benchmark's default.
+
+use std::path::PathBuf;
+
+use super::one_sided::Synchronization;
+use crate::mpi::collective::Root;
+use crate::mpi::{Element, Op, WindowKind};
+
+/// Bounds well above real use. Past them a request is refused at once.
+pub mod limits {
+    pub const SIZE: usize = 1 << 40;
+    pub const ITERATIONS: u64 = 1_000_000_000_000;
+    pub const WINDOW: usize = 65_536;
+    pub const THREADS: usize = 127;
+    pub const PARTITIONS: usize = 1 << 20;
+    pub const TEST_CALLS: usize = 1_000_000;
+    pub const DIMENSIONS: usize = 16;
+    pub const NEIGHBORS: usize = 100_000;
+    pub const INDEX_BLOCKS: usize = 10_000;
+    pub const FILE_BYTES: u64 = 64 << 20;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Sample until the result settles, in batches where the clock would show.
+    #[default]
+    Own,
+    /// OMB's fixed counts, each iteration timed by itself.
+    Omb,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sizes {
+    pub min: Option<usize>,
+    pub max: Option<usize>,
+    pub factor: usize,
+}
+
+/// Items picked by name, or by `all`. None at all means the default.
+#[derive(Clone, Debug)]
+pub struct Choice<T> {
+    pub items: Vec<T>,
+    pub by_name: bool,
+}
+
+impl<T> Choice<T> {
+    pub fn of(items: impl IntoIterator<Item = T>) -> Self {
+        Self { items: items.into_iter().collect(), by_name: true }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Derived {
+    Contiguous,
+    Vector { stride: usize, block: usize },
+    Indexed(PathBuf),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Topology {
+    Grid { dimensions: usize, radius: usize },
+    Graph(PathBuf),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Validation {
+    /// Where failing ranks list their mismatches.
+    pub log: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub method: Method,
+    pub sizes: Sizes,
+    pub memory_limit: usize,
+    pub large_count: bool,
+    pub session: bool,
+
+    pub iterations: Option<u64>,
+    pub warmup: Option<u64>,
+    /// Seconds of sampling for one row.
+    pub budget: f64,
+    /// The half-width to aim at, as a share of the median.
+    pub precision: f64,
+    pub cold: bool,
+    pub start_by_clock: bool,
+    pub percentiles: Vec<u8>,
+    pub keep_samples: bool,
+
+    pub validation: Option<Validation>,
+    pub extra_rounds: Option<u64>,
+    pub types: Choice<&'static Element>,
+    pub ops: Choice<Op>,
+    pub derived: Option<Derived>,
+
+    pub window: usize,
+    pub vary_window: bool,
+    pub separate_buffers: bool,
+    pub pairs: Option<usize>,
+    /// Threads or forked processes, of the sender and of the receiver.
+    pub helpers: Option<[usize; 2]>,
+    pub partitions: usize,
+
+    pub in_place: bool,
+    pub root: Root,
+    pub test_calls: usize,
+    pub topology: Topology,
+
+    pub window_kind: Option<WindowKind>,
+    pub synchronization: Option<Synchronization>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            method: Method::Own,
+            sizes: Sizes { min: None, max: None, factor: 2 },
+            memory_limit: 512 << 20,
+            large_count: false,
+            session: false,
+            iterations: None,
+            warmup: None,
+            budget: 0.2,
+            precision: 0.01,
+            cold: false,
+            start_by_clock: false,
+            percentiles: Vec::new(),
+            keep_samples: false,
+            validation: None,
+            extra_rounds: None,
+            types: Choice::of([]),
+            ops: Choice::of([]),
+            derived: None,
+            window: 64,
+            vary_window: false,
+            separate_buffers: false,
+            pairs: None,
+            helpers: None,
+            partitions: 8,
+            in_place: false,
+            root: Root::Fixed(0),
+            test_calls: 0,
+            topology: Topology::Grid { dimensions: 1, radius: 1 },
+            window_kind: None,
+            synchronization: None,
+        }
+    }
+}
+
+impl Sizes {
+    /// From the smallest size up by the factor. Zero is followed by one.
+    pub fn expand(&self, default_max: usize) -> Vec<usize> {
+        let max = self.max.unwrap_or(default_max);
+        let next = |&size: &usize| size.checked_mul(self.factor).map(|next| next.max(1));
+        std::iter::successors(Some(self.min.unwrap_or(max.min(1))), next)
+            .take_while(|&size| size <= max)
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_multiply_from_the_minimum() {
+        let expand = |min, max, factor| Sizes { min, max, factor }.expand(16);
+        assert_eq!(expand(Some(3), Some(20), 2), [3, 6, 12]);
+        assert_eq!(expand(Some(0), None, 4), [0, 1, 4, 16]);
+        assert_eq!(expand(None, Some(0), 2), [0]);
+        assert_eq!(expand(Some(2), Some(usize::MAX), usize::MAX), [2]);
+        assert!(expand(Some(17), None, 2).is_empty());
+    }
+}

@@ -1,0 +1,277 @@
+//! What a plan needs from the running job: partners, a topology, a shape, and room for its sizes.
+//! All ranks agree on every refusal, before any benchmark traffic.
+
+use std::ffi::c_int;
+use std::path::Path;
+
+use super::cases::Case;
+use super::pair_file::{self, Pair};
+use super::plan::Plan;
+use super::pt2pt::{self, Link};
+use super::settings::{Derived, Topology, limits};
+use super::suite::Family;
+use super::topology;
+use crate::built;
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::mpi::collective::{Flow, Root};
+use crate::mpi::{self, Buffer, Comm, Payload, Shape};
+
+pub struct Setup<'a> {
+    pub job: &'a Job<'a>,
+    pub plan: &'a Plan,
+    pub links: Vec<Link>,
+    pub graph: Option<Graph>,
+    shape: Option<Shape>,
+}
+
+/// The communicator of a neighbourhood collective.
+pub struct Graph {
+    comm: Comm,
+    /// Empty for a graph from a file.
+    pub sides: Vec<usize>,
+    /// What making it took, averaged over the ranks.
+    pub seconds: f64,
+    highest_degree: usize,
+}
+
+impl<'a> Setup<'a> {
+    /// Collective.
+    pub fn new(job: &'a Job, plan: &'a Plan) -> Result<Self> {
+        let world = job.world();
+        let (links, shape) = world.agree(check_job(job, plan).and_then(|links| Ok((links, shape(plan)?))))?;
+        let among_neighbors = plan.family().flow().is_some_and(Flow::among_neighbors);
+        let graph = among_neighbors.then(|| Graph::new(world, &plan.settings.topology)).transpose()?;
+        let setup = Self { job, plan, links, graph, shape };
+        match setup.check_sizes() {
+            Err(error) if error.shared => setup.free().and(Err(error)),
+            checked => checked.map(|()| setup),
+        }
+    }
+
+    pub fn free(self) -> Result<()> {
+        self.graph.map_or(Ok(()), |graph| graph.comm.free())
+    }
+
+    pub fn comm(&self) -> &Comm {
+        self.graph.as_ref().map_or(self.job.world(), |graph| &graph.comm)
+    }
+
+    pub fn is_shaped(&self) -> bool {
+        self.shape.is_some()
+    }
+
+    /// The most payloads that any rank has in one buffer.
+    fn peers(&self) -> usize {
+        match (&self.graph, self.plan.family().flow()) {
+            (Some(graph), _) => graph.highest_degree,
+            (None, Some(flow)) if flow.per_peer() => self.comm().size(),
+            _ => 1,
+        }
+    }
+
+    /// Why a size is left out, if it is.
+    pub fn reason_to_drop(&self, size: usize) -> Option<String> {
+        let limit = self.plan.settings.memory_limit;
+        (self.plan.family().flow().is_some() && size > limit / self.peers())
+            .then(|| format!("a buffer would pass the memory limit of {limit} bytes; raise it with -M"))
+    }
+
+    /// The bytes from a payload's start to its last element's end.
+    fn room(&self, case: Case, size: usize) -> usize {
+        let shape = self.shape.as_ref().unwrap_or(&Shape::Contiguous);
+        shape.bounds(self.plan.elements(case, size)).end * case.element.size
+    }
+
+    /// Whether a count or displacement passes what an int holds, or large counts were asked for.
+    fn needs_large_counts(&self, case: Case, size: usize) -> bool {
+        let items = if self.is_shaped() { 1 } else { self.plan.elements(case, size) };
+        let step = match self.plan.family() {
+            Family::Collective(operation, _) => operation.spacing.step(items, self.room(case, size)),
+            _ => 0,
+        };
+        self.plan.settings.large_count
+            || items.max(step.saturating_mul(self.peers() - 1)) > c_int::MAX as usize
+    }
+
+    pub fn payload(&self, case: Case, size: usize) -> Result<Payload> {
+        let elements = self.plan.elements(case, size);
+        let large = self.plan.family().is_sized() && self.needs_large_counts(case, size);
+        match &self.shape {
+            Some(shape) => Payload::shaped(case.element, elements, large, shape),
+            None => Payload::new(case.element, elements, large),
+        }
+    }
+
+    fn check_sizes(&self) -> Result<()> {
+        let sizes_of = |&case: &Case| self.plan.sizes(case).into_iter().map(move |size| (case, size));
+        let mut trials: Vec<(Case, usize)> = self.plan.cases.allowed.iter().flat_map(sizes_of).collect();
+        let dropped = trials.first().and_then(|&(_, size)| Some((size, self.reason_to_drop(size)?)));
+        trials.retain(|&(_, size)| self.reason_to_drop(size).is_none());
+
+        let room = trials.iter().map(|&(case, size)| self.room(case, size)).max().unwrap_or(0);
+        let needs = self.job.world().all_gather(&(self.job.own_host().clone(), self.footprint(room)))?;
+        let on_this_host = needs.iter().filter(|(host, _)| host == self.job.own_host());
+        let needed = on_this_host.fold(0, |sum: usize, &(_, bytes)| sum.saturating_add(bytes));
+
+        self.job.world().agree(match dropped {
+            Some((size, reason)) if trials.is_empty() => {
+                Err(Error::usage(reason).about(format!("size {size}")))
+            }
+            _ => trials
+                .iter()
+                .try_for_each(|&(case, size)| self.check_counts(case, size))
+                .and(check_memory(needed)),
+        })
+    }
+
+    fn check_counts(&self, case: Case, size: usize) -> Result<()> {
+        if self.is_shaped() && self.plan.elements(case, size) > c_int::MAX as usize {
+            return Err(Error::usage(format!("-D covers at most {} elements; lower -m", c_int::MAX)));
+        }
+        if !self.plan.family().is_sized() || !self.needs_large_counts(case, size) {
+            return Ok(());
+        }
+        let large = |symbol: &&str| format!("{symbol}_c");
+        built::require(match self.plan.family() {
+            Family::Collective(operation, form) => vec![operation.symbol(form, true).to_owned()],
+            Family::OneSided(one_sided) => vec![large(&one_sided.call.symbol())],
+            family => pt2pt::counted_symbols(family).iter().map(large).collect(),
+        })
+        .map_err(|error| error.about(format!("size {size} with large counts")))
+    }
+
+    /// About how many bytes of buffers this rank holds at once.
+    fn footprint(&self, room: usize) -> usize {
+        let (plan, rank) = (self.plan, self.comm().rank());
+        let window = plan.windows().into_iter().max().unwrap_or(1);
+        let buffers = match plan.family() {
+            Family::Collective(operation, _) => {
+                let is_root = [Root::Fixed(rank), Root::Rotating].contains(&plan.settings.root);
+                let (sent, received) = operation.flow.payloads(operation.peers(self.comm(), is_root));
+                sent + received
+            }
+            Family::Stream(stream) => {
+                stream.buffers(plan, window, self.links.iter().filter(|link| link.has(rank)).count())
+            }
+            Family::OneSided(one_sided) => window * (1 + one_sided.call.buffers()),
+            Family::Threaded => 2 * plan.helpers()[rank],
+            _ => 2,
+        };
+        buffers.saturating_mul(room + Buffer::OVERHEAD)
+    }
+}
+
+/// Whether the job has the ranks and threads that the plan needs. Gives the links between the ranks.
+fn check_job(job: &Job, plan: &Plan) -> Result<Vec<Link>> {
+    let (family, ranks) = (plan.family(), job.world().size());
+    job.runtime.require(plan.startup().threads)?;
+    if plan.conditions().validation.is_some() && job.is_heterogeneous() {
+        return Err(Error::lacking(
+            "validation compares bytes, and these ranks represent data differently; see `mpimark hosts`",
+        ));
+    }
+    if let Some(log) = plan.settings.validation.as_ref().and_then(|validation| validation.log.as_ref())
+        && log.exists()
+    {
+        return Err(Error::usage(format!(
+            "{} already exists; name a new folder with -clog:DIR",
+            log.display()
+        )));
+    }
+    if let Some(company) = family.company() {
+        let hosts: Vec<&str> = job.ranks.iter().map(|rank| rank.host.as_str()).collect();
+        return company.links(&hosts, plan.settings.pairs.filter(|_| family.is_multi_pair_stream()));
+    }
+    match plan.settings.root {
+        _ if ranks < 2 => Err(pt2pt::wrong_rank_count("at least 2", ranks)),
+        Root::Fixed(root) if root >= ranks && family.flow().is_some_and(Flow::has_root) => {
+            Err(Error::usage(format!("-k names rank {root}, but this job has ranks 0 to {}", ranks - 1)))
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+/// Touching more memory than there is would end in the kernel's killer, not in an error.
+fn check_memory(needed: usize) -> Result<()> {
+    let meminfo = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let kilobytes = meminfo.split_whitespace().skip_while(|&word| word != "MemTotal:").nth(1);
+    match kilobytes.and_then(|word| word.parse::<usize>().ok()) {
+        Some(kilobytes) if needed / 1024 > kilobytes => Err(Error::usage(format!(
+            "the buffers need {} MiB on a host that has {} MiB; lower -m or -W",
+            needed >> 20,
+            kilobytes >> 10
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn shape(plan: &Plan) -> Result<Option<Shape>> {
+    Ok(match &plan.settings.derived {
+        None => None,
+        Some(Derived::Contiguous) => Some(Shape::Contiguous),
+        Some(Derived::Vector { stride, block }) => Some(Shape::Vector { stride: *stride, block: *block }),
+        Some(Derived::Indexed(path)) => Some(indexed(path)?),
+    })
+}
+
+fn indexed(path: &Path) -> Result<Shape> {
+    let mut pairs = pair_file::read(path, ["DISPLACEMENT", "BLOCKLENGTH"])?;
+    pairs.retain(|pair| pair.values[1] > 0);
+    if let Some(extra) = pairs.get(limits::INDEX_BLOCKS) {
+        return Err(pair_file::error_at(
+            path,
+            extra.line,
+            format!("more than {} blocks", limits::INDEX_BLOCKS),
+        ));
+    }
+    let mut in_order: Vec<&Pair> = pairs.iter().collect();
+    in_order.sort_by_key(|pair| pair.values);
+    let mut end = 0;
+    for &Pair { line, values: [start, length] } in in_order {
+        if start < end {
+            return Err(pair_file::error_at(
+                path,
+                line,
+                "this block overlaps another, which no receive allows",
+            ));
+        }
+        end = start.saturating_add(length);
+        if end > c_int::MAX as usize {
+            return Err(pair_file::error_at(
+                path,
+                line,
+                format!("this block ends past element {}", c_int::MAX),
+            ));
+        }
+    }
+    Ok(Shape::Indexed(
+        pairs.iter().map(|&Pair { values: [start, length], .. }| start..start + length).collect(),
+    ))
+}
+
+impl Graph {
+    fn new(world: &Comm, topology: &Topology) -> Result<Self> {
+        let (sides, neighbors) = match *topology {
+            Topology::Graph(ref path) => (Vec::new(), topology::in_graph(path, world.rank(), world.size())),
+            Topology::Grid { dimensions, radius } => {
+                let sides = mpi::balanced_dimensions(world, dimensions)?;
+                let neighbors = topology::on_grid(&sides, radius, world.rank());
+                (sides, neighbors)
+            }
+        };
+        let neighbors = world.agree(neighbors)?;
+        let degree = neighbors.sources.len().max(neighbors.destinations.len());
+
+        let start = mpi::now();
+        let comm = world.graph(neighbors)?;
+        let mut seconds = [(mpi::now() - start) / world.size() as f64];
+        world.sum(&mut seconds)?;
+        Ok(Self {
+            comm,
+            sides,
+            seconds: seconds[0],
+            highest_degree: world.max(degree.max(1) as f64)? as usize,
+        })
+    }
+}

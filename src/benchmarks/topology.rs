@@ -1,0 +1,84 @@
+//! The neighbours of a rank: on a periodic grid, or in a graph from a file.
+
+use std::path::Path;
+
+use super::pair_file::{self, Pair};
+use super::settings::limits;
+use crate::error::{Error, Result};
+use crate::mpi::Neighbors;
+
+/// Every offset within `radius` in each dimension but zero, the last dimension varying fastest.
+pub fn on_grid(sides: &[usize], radius: usize, rank: usize) -> Result<Neighbors> {
+    // On a ring of two, the left and the right neighbour are one rank.
+    if sides == [2] && radius == 1 {
+        return Ok(Neighbors { sources: vec![1 - rank], destinations: vec![1 - rank] });
+    }
+    let reach = 2 * radius + 1;
+    if sides.iter().any(|&side| side < reach) {
+        let grid = sides.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
+        return Err(Error::usage(format!(
+            "a radius of {radius} needs {reach} ranks in each dimension, but the grid is {grid}; \
+             start more ranks or change -N"
+        )));
+    }
+    let mut cells = vec![0];
+    let mut stride: usize = sides.iter().product();
+    for &side in sides {
+        stride /= side;
+        let lowest = rank / stride % side + side - radius;
+        let widen = |cell: usize| (lowest..lowest + reach).map(move |at| cell + at % side * stride);
+        cells = cells.into_iter().flat_map(widen).collect();
+    }
+    cells.retain(|&cell| cell != rank);
+    within_limit(Neighbors { sources: cells.clone(), destinations: cells })
+}
+
+pub fn in_graph(path: &Path, rank: usize, ranks: usize) -> Result<Neighbors> {
+    let mut neighbors = Neighbors::default();
+    for Pair { line, values: [source, destination] } in pair_file::read(path, ["SOURCE", "DEST"])? {
+        let highest = source.max(destination);
+        if highest >= ranks {
+            let why = format!("there is no rank {highest}: this job has ranks 0 to {}", ranks - 1);
+            return Err(pair_file::error_at(path, line, why));
+        }
+        neighbors.destinations.extend((source == rank).then_some(destination));
+        neighbors.sources.extend((destination == rank).then_some(source));
+    }
+    within_limit(neighbors)
+}
+
+fn within_limit(neighbors: Neighbors) -> Result<Neighbors> {
+    if neighbors.sources.len().max(neighbors.destinations.len()) > limits::NEIGHBORS {
+        return Err(Error::usage(format!(
+            "a rank may have at most {} neighbours; change -N",
+            limits::NEIGHBORS
+        )));
+    }
+    Ok(neighbors)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Dice;
+
+    #[test]
+    fn a_corner_of_a_grid_reaches_round_its_edges_and_diagonals() {
+        assert_eq!(on_grid(&[4, 3], 1, 0).unwrap().sources, [11, 9, 10, 2, 1, 5, 3, 4]);
+        assert!(on_grid(&[3, 2], 1, 0).is_err());
+    }
+
+    #[test]
+    fn grid_neighbors_are_mutual_and_complete() {
+        let mut dice = Dice(13);
+        for _ in 0..200 {
+            let radius = 1 + dice.below(2);
+            let sides: Vec<usize> = (0..1 + dice.below(3)).map(|_| 2 * radius + 1 + dice.below(3)).collect();
+            let rank = dice.below(sides.iter().product());
+            let neighbors = on_grid(&sides, radius, rank).unwrap().destinations;
+            assert_eq!(neighbors.len(), (2 * radius + 1).pow(sides.len() as u32) - 1);
+            let other = neighbors[dice.below(neighbors.len())];
+            assert!(on_grid(&sides, radius, other).unwrap().sources.contains(&rank));
+        }
+    }
+}

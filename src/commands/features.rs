@@ -1,0 +1,31 @@
+//! `mpimark features` and `mpimark list`: what this build has.
+
+use super::print;
+use crate::cli::FeaturesRequest;
+use crate::error::{Error, Result};
+use crate::{benchmarks, built, job};
+
+pub fn features(request: FeaturesRequest) -> Result<()> {
+    job::warn_of_another_library();
+    let report = built::report();
+    let required = report.require(&request.require).map_err(|error| match error.exit_status() {
+        1 => Error::finding(error),
+        _ => Error::usage(error),
+    });
+    // An unmet requirement counts even if nobody reads the report to its end.
+    let printed = print(&report.render(request.format, request.verbose));
+    required.and(printed)
+}
+
+pub fn list() -> Result<()> {
+    let all = benchmarks::all();
+    let width = all.iter().map(|benchmark| benchmark.name.len()).max().unwrap_or(0);
+    let line = |benchmark: &benchmarks::Benchmark| {
+        let state = match built::missing_for(&benchmark.name) {
+            [] => "enabled".into(),
+            missing => format!("lacks {}", missing.join(", ")),
+        };
+        format!("{:width$}  {:16}  {state}\n", benchmark.name, benchmark.family.directory())
+    };
+    print(&all.iter().map(line).collect::<String>())
+}

@@ -1,0 +1,106 @@
+//! The life of a rank: start MPI, meet the others, do the work, and end without leaving anybody waiting.
+
+mod provenance;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::built;
+use crate::error::{Error, Kind, Result, tell, warn};
+use crate::launch::surroundings;
+use crate::measure::clock_cost;
+use crate::mpi::{self, Comm, Runtime, Startup, process, representation};
+use crate::results::Rank;
+
+pub struct Job<'a> {
+    pub runtime: &'a Runtime,
+    pub ranks: Vec<Rank>,
+    /// By rank: equal for ranks that represent data alike.
+    pub fingerprints: Vec<u64>,
+    /// Seconds for one reading of the clock, on the rank where it takes longest.
+    pub clock_cost: f64,
+    tuning: BTreeMap<String, String>,
+}
+
+/// Runs `work` on every rank. An error that comes back has been told already, and is marked as shared.
+pub fn with_mpi(startup: Startup, work: impl FnOnce(&Job) -> Result<()>) -> Result<()> {
+    warn_of_another_library();
+    // Before MPI adds variables of its own.
+    let tuning = provenance::tuning_variables();
+    let runtime = Runtime::start(startup).unwrap_or_else(|error| abandon(&error));
+    let outcome = check_launcher(runtime.world()).and_then(|()| work(&Job::assemble(&runtime, tuning)?));
+    match &outcome {
+        Err(error) if !error.shared => {
+            abandon(&error.clone().about(format_args!("rank {}", runtime.world().rank())))
+        }
+        Err(error) if error.kind != Kind::OutputClosed && is_speaker(runtime.world()) => tell(error),
+        _ => {}
+    }
+    runtime.finalize().unwrap_or_else(|error| abandon(&error));
+    outcome
+}
+
+/// Tells an error that only this rank knows of, and ends the whole job.
+pub fn abandon(error: &Error) -> ! {
+    tell(error);
+    mpi::abort(error.exit_status().max(1))
+}
+
+/// Under a foreign launcher every process is rank 0 of a world of its own.
+fn is_speaker(world: &Comm) -> bool {
+    world.rank() == 0 && (world.size() > 1 || surroundings::is_first())
+}
+
+fn check_launcher(world: &Comm) -> Result<()> {
+    match surroundings::announced_job() {
+        Some((_, size, variable)) if size > 1 && world.size() == 1 => world.agree(Err(Error::usage(format!(
+            "the launcher started {size} processes ({variable}), but MPI sees each of them alone: it belongs \
+             to another MPI. This build is for {}; start it with {}",
+            built::library_name(),
+            if built::LAUNCHER.is_empty() { "that library's mpiexec" } else { built::LAUNCHER }
+        )))),
+        _ => Ok(()),
+    }
+}
+
+/// `LD_LIBRARY_PATH` beats the run path, and several libraries share one file name.
+pub fn warn_of_another_library() {
+    let probed = Path::new(built::LIBRARY_FILE).canonicalize().unwrap_or_else(|_| built::LIBRARY_FILE.into());
+    if let Some(loaded) = process::loaded_library()
+        && !built::LIBRARY_FILE.is_empty()
+        && loaded != probed
+        && surroundings::is_first()
+    {
+        warn(format_args!(
+            "loaded {}, but was built against {}; check LD_LIBRARY_PATH",
+            loaded.display(),
+            probed.display()
+        ));
+    }
+}
+
+impl<'a> Job<'a> {
+    fn assemble(runtime: &'a Runtime, tuning: BTreeMap<String, String>) -> Result<Self> {
+        let own = Rank { host: runtime.host_name()?, cpus: provenance::allowed_cpus() };
+        let (ranks, fingerprints) =
+            runtime.world().all_gather(&(own, representation::fingerprint()?))?.into_iter().unzip();
+        Ok(Self { runtime, ranks, fingerprints, clock_cost: runtime.world().max(clock_cost())?, tuning })
+    }
+
+    pub fn world(&self) -> &'a Comm {
+        self.runtime.world()
+    }
+
+    /// Whether this is the rank that writes results and warnings.
+    pub fn is_speaker(&self) -> bool {
+        self.world().rank() == 0
+    }
+
+    pub fn own_host(&self) -> &String {
+        &self.ranks[self.world().rank()].host
+    }
+
+    pub fn is_heterogeneous(&self) -> bool {
+        self.fingerprints.iter().any(|&fingerprint| fingerprint != self.fingerprints[0])
+    }
+}

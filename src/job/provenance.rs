@@ -1,0 +1,110 @@
+//! The circumstances of a run that a reader of its results needs.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::SystemTime;
+
+use super::Job;
+use crate::built;
+use crate::error::Result;
+use crate::mpi::process;
+use crate::results::{Library, Run};
+
+/// How the names of tuning variables begin, for MPI libraries and the layers under them.
+const TUNING: &[&str] = &[
+    "I_MPI_",
+    "MPICH_",
+    "MPIR_CVAR_",
+    "MV2_",
+    "MVP_",
+    "OMPI_MCA_",
+    "PMIX_MCA_",
+    "PRTE_MCA_",
+    "FI_",
+    "HCOLL_",
+    "PSM2_",
+    "PSM3_",
+    "UCC_",
+    "UCX_",
+];
+/// Parts of names that launchers set to wire a job up, or that may hold a secret.
+const NOT_TUNING: &[&str] = &[
+    "_MCA_orte_",
+    "_MCA_ess",
+    "_MCA_pmix",
+    "_MCA_initial_wdir",
+    "_MCA_num_",
+    "_MCA_cpu_type",
+    "_RUNTIME_QUERY",
+    "_MCA_mpi_oversubscribe",
+    "I_MPI_INFO_",
+    "I_MPI_PIN_INFO",
+    "I_MPI_PIN_MAPPING",
+    "I_MPI_MPIRUN",
+    "_INTERFACE_HOSTNAME",
+    "KEY",
+    "PASSW",
+    "SECRET",
+    "TOKEN",
+    "UUID",
+];
+
+pub fn tuning_variables() -> BTreeMap<String, String> {
+    let all = std::env::vars_os()
+        .map(|(name, value)| [name, value].map(|text| text.to_string_lossy().into_owned()));
+    all.filter(|[name, _]| TUNING.iter().any(|start| name.starts_with(start)))
+        .filter(|[name, _]| !NOT_TUNING.iter().any(|part| name.contains(part)))
+        .map(|[name, value]| (name, value))
+        .collect()
+}
+
+pub fn allowed_cpus() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap_or("unknown").trim().into()
+}
+
+impl Run {
+    /// What is known of a run of this process before any rank has started.
+    pub fn planned(method: String) -> Self {
+        let built = &built::report().library;
+        Self {
+            library: Library {
+                vendor: built.vendor.clone(),
+                version: built.version.clone(),
+                claimed_standard: built.claimed_standard.clone(),
+                ..Library::default()
+            },
+            command: shell_words::join(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
+            date: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH))
+                .to_string(),
+            method,
+            mpimark: env!("CARGO_PKG_VERSION").into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Job<'_> {
+    pub fn describe(&self, method: String) -> Result<Run> {
+        let (planned, mut seen) = (Run::planned(method), HashSet::new());
+        Ok(Run {
+            library: Library {
+                loaded: self.runtime.library_version()?,
+                loaded_file: process::loaded_library().map(|path| path.display().to_string()),
+                ..planned.library
+            },
+            hosts: self
+                .ranks
+                .iter()
+                .map(|rank| &rank.host)
+                .filter(|&host| seen.insert(host))
+                .cloned()
+                .collect(),
+            ranks: self.ranks.len(),
+            heterogeneous: self.is_heterogeneous(),
+            binding: self.ranks.clone(),
+            environment: self.tuning.clone(),
+            clock_ns: self.clock_cost * 1e9,
+            ..planned
+        })
+    }
+}

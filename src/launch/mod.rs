@@ -1,0 +1,3 @@
+//! Launchers: the one that started this process, if any.
+
+pub mod surroundings;

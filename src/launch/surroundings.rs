@@ -1,0 +1,29 @@
+//! What a launcher tells a process through its environment, before MPI starts.
+
+/// The variables for a process's rank and its job's size: Open MPI's, Hydra's and Slurm's.
+const VARIABLES: [(&str, &str); 3] = [
+    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+    ("PMI_RANK", "PMI_SIZE"),
+    ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
+];
+/// Launchers that give a rank but no size: PMIx's, and Cray's two.
+const RANK_ONLY: [&str; 3] = ["PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE"];
+
+fn number(variable: &str) -> Option<usize> {
+    std::env::var(variable).ok()?.parse().ok()
+}
+
+/// This process's rank and the job's size, and the variable that gives the size.
+pub fn announced_job() -> Option<(usize, usize, &'static str)> {
+    VARIABLES.iter().find_map(|&(rank, size)| Some((number(rank)?, number(size)?, size)))
+}
+
+/// This process's rank, if a launcher started it.
+pub fn rank() -> Option<usize> {
+    announced_job().map(|(rank, ..)| rank).or_else(|| RANK_ONLY.into_iter().find_map(number))
+}
+
+/// Whether this process is the one to say what all ranks would say alike.
+pub fn is_first() -> bool {
+    rank().unwrap_or(0) == 0
+}

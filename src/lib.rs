@@ -1,0 +1,26 @@
+//! What an MPI library has, whether that works, and how fast it is.
+//!
+//! mpimark is first a program; see its README. As a library it offers one question that MPI itself has no
+//! query for: [`is_heterogeneous`].
+
+mod benchmarks;
+mod built;
+mod error;
+mod face;
+mod job;
+mod launch;
+mod measure;
+mod mpi;
+mod output;
+mod random;
+mod results;
+mod validate;
+
+// For main.rs only: no part of the library's interface.
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod commands;
+
+pub use error::Error;
+pub use mpi::representation::is_heterogeneous;

@@ -1,0 +1,61 @@
+//! What the clock costs, and one time for all ranks.
+
+use crate::error::Result;
+use crate::mpi::{Comm, now};
+
+/// Seconds that one reading of the clock takes: the best of a few runs, since noise only adds.
+pub fn clock_cost() -> f64 {
+    const READINGS: u32 = 32;
+    let run = |_| {
+        let start = now();
+        let end = (0..READINGS).fold(start, |_, _| now());
+        (end - start) / f64::from(READINGS)
+    };
+    (0..8).map(run).fold(f64::INFINITY, f64::min)
+}
+
+/// Rank 0's clock as seen from this rank, for starting at one instant. A barrier releases ranks at
+/// different times, and the skew is then measured as part of the operation.
+pub struct SharedClock {
+    offset: f64,
+    /// How far ahead to set a start, so that every rank hears of it in time.
+    notice: f64,
+}
+
+impl SharedClock {
+    /// Takes each rank's offset from the quickest of several round trips to rank 0. Collective.
+    pub fn synchronize(comm: &Comm) -> Result<Self> {
+        const TRIPS: usize = 16;
+        let (mut quickest, mut offset) = (f64::INFINITY, 0.0);
+        if comm.rank() == 0 {
+            for peer in (1..comm.size()).flat_map(|peer| [peer; TRIPS]) {
+                comm.take_time(peer)?;
+                comm.post_time(peer, now())?;
+            }
+        } else {
+            for _ in 0..TRIPS {
+                let asked = now();
+                comm.post_time(0, asked)?;
+                let (told, heard) = (comm.take_time(0)?, now());
+                if heard - asked < quickest {
+                    (quickest, offset) = (heard - asked, told - asked.midpoint(heard));
+                }
+            }
+        }
+
+        let mut agreeing = f64::INFINITY;
+        for _ in 0..TRIPS {
+            let start = now();
+            comm.max(0.0)?;
+            agreeing = agreeing.min(now() - start);
+        }
+        Ok(Self { offset, notice: 4.0 * comm.max(agreeing)? })
+    }
+
+    /// Returns on all ranks at the same instant, shortly after the last one has called it.
+    pub fn await_start(&self, comm: &Comm) -> Result<()> {
+        let start = comm.max(now() + self.offset)? + self.notice - self.offset;
+        while now() < start {}
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! Timing: how long to run, the one loop that runs, and what the samples say.
+
+mod clock;
+mod samples;
+mod schedule;
+pub mod stats;
+mod timing_loop;
+
+pub use clock::clock_cost;
+pub use samples::{Samples, Timing};
+pub use schedule::{Length, Schedule, Stage};
+pub use timing_loop::{Conditions, Protocol, TimingLoop, Workload};

@@ -1,0 +1,119 @@
+//! Times of iterations: as one rank takes them, and pooled over the ranks.
+
+use crate::error::Result;
+use crate::mpi::Comm;
+
+/// One rank's times. The room is allocated beforehand and is bounded: a longer run keeps every n-th sample,
+/// while its mean still covers them all.
+pub struct Samples {
+    kept: Vec<f64>,
+    stride: u64,
+    /// Samples to pass over before the next one is kept.
+    skip: u64,
+    iterations: u64,
+    total: f64,
+    first_start: f64,
+    last_end: f64,
+}
+
+impl Samples {
+    pub const LIMIT: u64 = 1 << 17;
+
+    pub fn with_room_for(samples: u64) -> Self {
+        // Odd, so that it does not fall in step with a root that rotates over a power of two.
+        let stride = samples.div_ceil(Self::LIMIT) | 1;
+        let kept = Vec::with_capacity(samples.div_ceil(stride) as usize);
+        Self { kept, stride, skip: 0, iterations: 0, total: 0.0, first_start: 0.0, last_end: 0.0 }
+    }
+
+    /// Records the clock readings around a run of iterations.
+    #[inline]
+    pub fn push(&mut self, start: f64, end: f64, iterations: u64) {
+        if self.iterations == 0 {
+            self.first_start = start;
+        }
+        self.last_end = end;
+        self.iterations += iterations;
+        self.total += end - start;
+        if self.skip == 0 && self.kept.len() < self.kept.capacity() {
+            self.kept.push((end - start) / iterations as f64);
+        }
+        self.skip = self.skip.checked_sub(1).unwrap_or(self.stride - 1);
+    }
+
+    pub fn kept(&self) -> &[f64] {
+        &self.kept
+    }
+
+    /// Seconds for an iteration. With `one_span`, what passes between iterations counts too.
+    pub fn mean(&self, one_span: bool) -> Option<f64> {
+        let total = if one_span { self.last_end - self.first_start } else { self.total };
+        (self.iterations > 0).then(|| total / self.iterations as f64)
+    }
+
+    /// Each sample averaged over the ranks that took any. Collective.
+    pub fn pool(&self, comm: &Comm) -> Result<Vec<f64>> {
+        let mut pooled = self.kept.clone();
+        pooled.resize(comm.max(self.kept.len() as f64)? as usize, 0.0);
+        pooled.push(f64::from(self.iterations > 0));
+        comm.sum(&mut pooled)?;
+        let timers = pooled.pop().unwrap_or(1.0);
+        Ok(pooled.into_iter().map(|sum| sum / timers).collect())
+    }
+}
+
+/// A finished measurement, in seconds for one iteration. The same on every rank.
+pub struct Timing {
+    /// In the order taken, each averaged over the timing ranks.
+    pub samples: Vec<f64>,
+    /// By rank; `None` for a rank that does not read the clock.
+    pub rank_means: Vec<Option<f64>>,
+    pub iterations: u64,
+    /// Iterations between two readings of the clock.
+    pub batch: u64,
+    /// Whether the interval got narrow enough, if the run aimed at that.
+    pub settled: Option<bool>,
+}
+
+impl Timing {
+    pub fn timers(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.rank_means.iter().enumerate().filter_map(|(rank, mean)| Some((rank, (*mean)?)))
+    }
+
+    /// The mean of the ranks' means.
+    pub fn mean(&self) -> f64 {
+        self.timers().map(|(_, mean)| mean).sum::<f64>() / self.timers().count() as f64
+    }
+
+    pub fn fastest(&self) -> f64 {
+        self.timers().map(|(_, mean)| mean).fold(f64::INFINITY, f64::min)
+    }
+
+    pub fn slowest(&self) -> (usize, f64) {
+        self.timers().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_keeps_bounded_samples_from_start_to_end_and_an_exact_mean() {
+        let count = 10 * Samples::LIMIT;
+        let mut samples = Samples::with_room_for(count);
+        let room = samples.kept.capacity();
+        (0..count).for_each(|index| samples.push(0.0, index as f64, 1));
+        assert!(room as u64 <= Samples::LIMIT && samples.kept.capacity() == room);
+        assert!(samples.kept.last().unwrap() + 11.0 >= count as f64);
+        assert_eq!(samples.mean(false), Some((count - 1) as f64 / 2.0));
+    }
+
+    #[test]
+    fn one_span_counts_the_time_between_iterations() {
+        let mut samples = Samples::with_room_for(2);
+        samples.push(10.0, 11.0, 1);
+        samples.push(13.0, 14.0, 1);
+        assert_eq!((samples.mean(false), samples.mean(true)), (Some(1.0), Some(2.0)));
+    }
+}

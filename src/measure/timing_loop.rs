@@ -1,0 +1,176 @@
+//! The one loop that drives every benchmark. Without validation it allocates nothing.
+
+use super::clock::SharedClock;
+use super::schedule::Stage;
+use crate::error::Result;
+use crate::mpi::{Buffer, Comm, now};
+use crate::validate::Findings;
+
+/// One rank's part in a benchmark. The value owns its buffers and requests.
+pub trait Workload {
+    /// One iteration: the calls that are timed.
+    fn run(&mut self) -> Result<()>;
+
+    /// Iterations back to back, with no dynamic dispatch between them.
+    fn repeat(&mut self, iterations: u64) -> Result<()> {
+        (0..iterations).try_for_each(|_| self.run())
+    }
+
+    /// Called before each iteration that is timed by itself.
+    fn approach(&mut self, _iteration: u64) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called after such an iteration, if it counts toward the result.
+    fn record(&mut self) {}
+
+    /// Gives the next `run` data of its own and poisons what it will receive.
+    fn fill(&mut self, round: u64) -> Result<()>;
+
+    /// Checks what the last `run` delivered.
+    fn verify(&mut self, findings: &mut Findings) -> Result<()>;
+
+    fn buffers(&self) -> Vec<Buffer>;
+}
+
+/// What a benchmark's method puts around each iteration.
+#[derive(Clone, Copy, Default)]
+pub struct Protocol {
+    /// Whether this rank reads the clock.
+    pub timer: bool,
+    pub barriers_before: usize,
+    pub barrier_after: bool,
+    /// Other ranks do not keep step with this one, so it must not wait for them in a barrier.
+    pub unaccompanied: bool,
+}
+
+/// What the user adds to the method.
+#[derive(Clone, Copy, Default)]
+pub struct Conditions {
+    /// Validate, with this many untimed rounds before each timed one.
+    pub validation: Option<u64>,
+    pub cold: bool,
+    pub start_by_clock: bool,
+}
+
+impl Conditions {
+    fn prepares_buffers(&self) -> bool {
+        self.validation.is_some() || self.cold
+    }
+
+    /// Whether nothing has to happen between iterations, so that several can share one sample.
+    pub fn allow_batches(&self, protocol: Protocol) -> bool {
+        !self.prepares_buffers()
+            && !self.start_by_clock
+            && protocol.barriers_before == 0
+            && !protocol.barrier_after
+    }
+}
+
+pub struct TimingLoop<'a> {
+    comm: &'a Comm,
+    protocol: Protocol,
+    conditions: Conditions,
+    clock: Option<SharedClock>,
+    pub findings: Findings,
+}
+
+impl<'a> TimingLoop<'a> {
+    /// Collective if the conditions ask for a start by the clock.
+    pub fn new(comm: &'a Comm, mut protocol: Protocol, conditions: Conditions) -> Result<Self> {
+        // Otherwise one rank's filling or flushing would be timed as another's waiting.
+        if conditions.prepares_buffers() && !protocol.unaccompanied {
+            protocol.barriers_before = protocol.barriers_before.max(1);
+        }
+        let clock = conditions.start_by_clock.then(|| SharedClock::synchronize(comm)).transpose()?;
+        Ok(Self {
+            comm,
+            protocol,
+            conditions,
+            clock,
+            findings: Findings { rank: comm.rank(), ..Findings::default() },
+        })
+    }
+
+    pub fn run(&mut self, workload: &mut dyn Workload, stage: Stage) -> Result<()> {
+        if stage.batch > 1 {
+            return self.run_batches(workload, stage);
+        }
+        let iterations = stage.iterations.clone();
+        self.run_each(workload, iterations, stage)
+    }
+
+    fn run_batches(
+        &self,
+        workload: &mut dyn Workload,
+        Stage { iterations, batch, samples, .. }: Stage,
+    ) -> Result<()> {
+        if !self.protocol.timer {
+            return workload.repeat(iterations.end - iterations.start);
+        }
+        let mut start = now();
+        for first in iterations.clone().step_by(batch as usize) {
+            let count = batch.min(iterations.end - first);
+            workload.repeat(count)?;
+            let end = now();
+            samples.push(start, end, count);
+            start = end;
+        }
+        Ok(())
+    }
+
+    /// Times the given iterations of a stage one by one.
+    pub fn run_each(
+        &mut self,
+        workload: &mut dyn Workload,
+        iterations: impl Iterator<Item = u64>,
+        stage: Stage,
+    ) -> Result<()> {
+        let cold_buffers = if self.conditions.cold { workload.buffers() } else { Vec::new() };
+        for iteration in iterations {
+            workload.approach(iteration)?;
+            if let Some(extra_rounds) = self.conditions.validation {
+                self.rehearse(workload, iteration, extra_rounds)?;
+            }
+            cold_buffers.iter().try_for_each(Buffer::evict)?;
+            match &self.clock {
+                Some(clock) => clock.await_start(self.comm)?,
+                None => (0..self.protocol.barriers_before).try_for_each(|_| self.comm.barrier())?,
+            }
+
+            if self.protocol.timer {
+                let start = now();
+                workload.run()?;
+                stage.samples.push(start, now(), 1);
+            } else {
+                workload.run()?;
+            }
+
+            if self.protocol.barrier_after && self.clock.is_none() {
+                self.comm.barrier()?;
+            }
+            if !stage.is_warmup {
+                workload.record();
+            }
+            if self.conditions.validation.is_some() {
+                workload.verify(&mut self.findings)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs and checks the untimed rounds of an iteration, then fills the buffers for the timed one.
+    fn rehearse(&mut self, workload: &mut dyn Workload, iteration: u64, extra_rounds: u64) -> Result<()> {
+        self.findings.iteration = iteration;
+        let first = iteration * (extra_rounds + 1);
+        for round in first..first + extra_rounds {
+            workload.fill(round)?;
+            if self.protocol.barrier_after {
+                self.comm.barrier()?;
+            }
+            workload.run()?;
+            workload.verify(&mut self.findings)?;
+        }
+        workload.fill(first + extra_rounds)
+    }
+}

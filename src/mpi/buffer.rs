@@ -1,0 +1,173 @@
+//! Memory that MPI reads and writes.
+//!
+//! A buffer offers a pointer, upload and download, and never a slice: MPI may be writing to it, and
+//! several requests may alias it.
+
+use std::alloc::{self, Layout};
+use std::ffi::c_void;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{Error, Result};
+
+const PAGE: usize = 4096;
+
+/// Set once MPI may still hold pointers that we no longer track. From then on no memory is released.
+static QUARANTINED: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn quarantine() {
+    QUARANTINED.store(true, Ordering::Relaxed);
+}
+
+enum Owner {
+    Heap(Layout),
+    /// Memory of a window, which frees it only when no buffer refers to it.
+    Library,
+}
+
+struct Memory {
+    start: *mut u8,
+    owner: Owner,
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if QUARANTINED.load(Ordering::Relaxed) {
+            return;
+        }
+        match self.owner {
+            // SAFETY: allocated with this layout, and the last buffer that referred to it is gone.
+            Owner::Heap(layout) => unsafe { alloc::dealloc(self.start, layout) },
+            Owner::Library => {}
+        }
+    }
+}
+
+/// A range of memory. Clones and parts refer to the same bytes.
+#[derive(Clone)]
+pub struct Buffer {
+    memory: Rc<Memory>,
+    start: *mut u8,
+    len: usize,
+}
+
+impl Buffer {
+    /// The bytes on each side of a new buffer that validation watches.
+    pub const GUARD: usize = 256;
+    /// What a buffer costs besides its length.
+    pub const OVERHEAD: usize = PAGE + Self::GUARD;
+
+    /// Zeroed, page-aligned memory whose pages exist. Even an empty buffer has an address of its own,
+    /// as MPI requires: an empty slice's address can be `MPI_IN_PLACE`.
+    pub fn new(len: usize) -> Result<Self> {
+        let exhausted = || Error::usage(format!("cannot allocate {len} bytes; lower -m or -W"));
+        let total = len.checked_add(Self::OVERHEAD).ok_or_else(exhausted)?;
+        let layout = Layout::from_size_align(total, PAGE).map_err(|_| exhausted())?;
+        // SAFETY: the layout is not empty.
+        let start = unsafe { alloc::alloc(layout) };
+        if start.is_null() {
+            return Err(exhausted());
+        }
+        // SAFETY: `total` bytes were allocated. Hiding the pointer keeps the write, and so the page faults,
+        // from being folded into a lazy zeroed allocation.
+        unsafe { std::hint::black_box(start).write_bytes(0, total) };
+        let memory = Rc::new(Memory { start, owner: Owner::Heap(layout) });
+        Ok(Self { memory, start: start.wrapping_add(PAGE), len })
+    }
+
+    /// Zeroes and wraps memory that MPI allocated.
+    ///
+    /// # Safety
+    /// `start` points to `len` writable bytes, which stay until [`Self::is_sole_view`] holds.
+    pub(super) unsafe fn of_library(start: *mut c_void, len: usize) -> Self {
+        let start = start.cast::<u8>();
+        if len > 0 {
+            // SAFETY: by the caller's promise.
+            unsafe { start.write_bytes(0, len) };
+        }
+        Self { memory: Rc::new(Memory { start, owner: Owner::Library }), start, len }
+    }
+
+    pub(super) fn is_sole_view(&self) -> bool {
+        Rc::strong_count(&self.memory) == 1
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(super) fn pointer(&self) -> *mut c_void {
+        self.start.cast()
+    }
+
+    pub fn part(&self, offset: usize, len: usize) -> Result<Self> {
+        Ok(Self { memory: self.memory.clone(), start: self.locate(offset, len)?, len })
+    }
+
+    /// The [`Self::GUARD`] bytes before and after the allocation that this buffer lies in.
+    pub fn guards(&self) -> Vec<Self> {
+        let total = match self.memory.owner {
+            Owner::Heap(layout) => layout.size(),
+            Owner::Library => return Vec::new(),
+        };
+        let guard = |end: usize| Self {
+            memory: self.memory.clone(),
+            start: self.memory.start.wrapping_add(end - Self::GUARD),
+            len: Self::GUARD,
+        };
+        vec![guard(PAGE), guard(total)]
+    }
+
+    pub fn upload(&self, offset: usize, bytes: &[u8]) -> Result<()> {
+        let target = self.locate(offset, bytes.len())?;
+        // SAFETY: the range is inside the buffer, which no slice refers to.
+        unsafe { target.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Ok(())
+    }
+
+    pub fn download(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        let source = self.locate(offset, bytes.len())?;
+        // SAFETY: the range is inside the buffer, which is initialised and which no slice refers to.
+        unsafe { source.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) };
+        Ok(())
+    }
+
+    /// Pushes the buffer out of every processor cache.
+    pub fn evict(&self) -> Result<()> {
+        // SAFETY: the range is the buffer.
+        unsafe { super::process::flush_cache(self.start, self.len) }
+    }
+
+    fn locate(&self, offset: usize, len: usize) -> Result<*mut u8> {
+        match offset.checked_add(len) {
+            Some(end) if end <= self.len => Ok(self.start.wrapping_add(offset)),
+            _ => {
+                Err(Error::usage(format!("{len} bytes at offset {offset} overrun a buffer of {}", self.len)))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn empty_buffers_are_distinct_aligned_allocations() {
+        let (a, b) = (Buffer::new(0).unwrap(), Buffer::new(0).unwrap());
+        assert_ne!(a.pointer(), b.pointer());
+        assert_eq!(a.pointer() as usize % PAGE, 0);
+    }
+
+    #[test]
+    fn guards_touch_both_ends_and_no_access_passes_them() {
+        let buffer = Buffer::new(10).unwrap();
+        let guards = buffer.guards();
+        assert_eq!(guards[0].start.wrapping_add(Buffer::GUARD), buffer.start);
+        assert_eq!(guards[1].start, buffer.start.wrapping_add(10));
+        assert!(buffer.upload(8, &[1, 2]).is_ok());
+        assert!(buffer.upload(9, &[1, 2]).is_err());
+        assert!(buffer.part(usize::MAX, 2).is_err());
+    }
+}

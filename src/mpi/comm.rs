@@ -1,0 +1,98 @@
+//! Communicators.
+
+use std::ffi::c_int;
+use std::marker::PhantomData;
+
+use super::ffi::{self, narrow};
+use crate::error::Result;
+
+/// A live communicator whose errors are returned, not fatal.
+pub struct Comm {
+    pub(super) raw: ffi::MPI_Comm,
+    rank: usize,
+    size: usize,
+    neighbors: Neighbors,
+    /// Handles are plain integers in some libraries; they must stay on their thread all the same.
+    _this_thread: PhantomData<*const ()>,
+}
+
+/// The ranks that one rank receives from and sends to in a neighbourhood collective.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Neighbors {
+    pub sources: Vec<usize>,
+    pub destinations: Vec<usize>,
+}
+
+impl Comm {
+    pub(super) fn adopt(raw: ffi::MPI_Comm) -> Result<Self> {
+        let (mut rank, mut size) = (0, 0);
+        // SAFETY: callers pass a communicator that MPI has just made.
+        unsafe {
+            call!(MPI_Comm_set_errhandler(raw, ffi::RSMPI_ERRORS_RETURN))?;
+            call!(MPI_Comm_rank(raw, &mut rank))?;
+            call!(MPI_Comm_size(raw, &mut size))?;
+        }
+        let (rank, size) = (rank as usize, size as usize);
+        Ok(Self { raw, rank, size, neighbors: Neighbors::default(), _this_thread: PhantomData })
+    }
+
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn neighbors(&self) -> &Neighbors {
+        &self.neighbors
+    }
+
+    #[inline]
+    pub fn barrier(&self) -> Result<()> {
+        // SAFETY: the communicator is live.
+        unsafe { call!(MPI_Barrier(self.raw)) }
+    }
+
+    /// The same ranks as a directed graph, with equal weights and no reordering. Collective.
+    pub fn graph(&self, neighbors: Neighbors) -> Result<Self> {
+        // One spare element keeps the arrays real allocations for a rank without neighbours.
+        let array = |ranks: &[usize]| ranks.iter().chain(&[0]).map(|&rank| narrow(rank)).collect();
+        let sources: Result<Vec<c_int>> = array(&neighbors.sources);
+        let destinations: Result<Vec<c_int>> = array(&neighbors.destinations);
+        let (sources, destinations) = (sources?, destinations?);
+        let weights: Vec<c_int> = vec![1; sources.len().max(destinations.len())];
+        // SAFETY: each array is at least as long as the degree passed with it.
+        let raw = unsafe {
+            let mut raw = ffi::RSMPI_COMM_NULL;
+            call!(MPI_Dist_graph_create_adjacent(
+                self.raw,
+                narrow(neighbors.sources.len())?,
+                sources.as_ptr(),
+                weights.as_ptr(),
+                narrow(neighbors.destinations.len())?,
+                destinations.as_ptr(),
+                weights.as_ptr(),
+                ffi::RSMPI_INFO_NULL,
+                0,
+                &mut raw
+            ))?;
+            raw
+        };
+        Ok(Self { neighbors, ..Self::adopt(raw)? })
+    }
+
+    /// Collective.
+    pub fn free(mut self) -> Result<()> {
+        // SAFETY: the handle is live, and ends with `self`.
+        unsafe { call!(MPI_Comm_free(&mut self.raw)) }
+    }
+}
+
+/// `MPI_Dims_create`: the sides of a grid that holds all of a communicator's ranks.
+pub fn balanced_dimensions(comm: &Comm, dimensions: usize) -> Result<Vec<usize>> {
+    let mut sides: Vec<c_int> = vec![0; dimensions];
+    // SAFETY: the array has one element for each dimension.
+    unsafe { call!(MPI_Dims_create(narrow(comm.size)?, narrow(dimensions)?, sides.as_mut_ptr()))? };
+    Ok(sides.into_iter().map(|side| side as usize).collect())
+}

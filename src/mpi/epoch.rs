@@ -1,0 +1,247 @@
+//! Epochs on a window. An epoch is a scope: one-sided calls exist only inside it, and it closes itself.
+
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::marker::PhantomData;
+
+use super::ffi::{self, narrow};
+use super::op::Op;
+use super::payload::Message;
+use super::window::Window;
+use crate::error::{Error, Kind, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lock {
+    Shared,
+    Exclusive,
+}
+
+/// The group of the one rank that a post or a start names.
+pub struct Partner(ffi::MPI_Group);
+
+impl Partner {
+    pub fn free(mut self) -> Result<()> {
+        // SAFETY: the handle is live, and ends with `self`.
+        unsafe { call!(MPI_Group_free(&mut self.0)) }
+    }
+}
+
+/// An open epoch. Messages given to it live for `'env`, which outlasts the call that closes it.
+pub struct Epoch<'env> {
+    window: &'env Window<'env>,
+    _invariant: PhantomData<Cell<&'env ()>>,
+}
+
+/// Closes an epoch whatever its body gave, so that no other rank waits for it. After a failed MPI call
+/// that could hang, and the job is aborted instead.
+#[inline]
+fn close<T>(body: Result<T>, close: impl FnOnce() -> Result<()>) -> Result<T> {
+    if !matches!(&body, Err(error) if error.kind == Kind::Call) {
+        close()?;
+    }
+    body
+}
+
+impl Window<'_> {
+    #[inline]
+    fn epoch(&self) -> Epoch<'_> {
+        Epoch { window: self, _invariant: PhantomData }
+    }
+
+    /// A run of `epochs` epochs with a fence before, between and after them. Collective.
+    #[inline]
+    pub fn fenced<'env>(
+        &'env self,
+        epochs: usize,
+        mut body: impl FnMut(&Epoch<'env>, usize) -> Result<()>,
+    ) -> Result<()> {
+        // SAFETY: the window is live.
+        let fence = || unsafe { call!(MPI_Win_fence(0, self.raw)) };
+        fence()?;
+        (0..epochs)
+            .fold(Ok(()), |so_far, index| close(so_far.and_then(|()| body(&self.epoch(), index)), fence))
+    }
+
+    #[inline]
+    pub fn locked<'env, T>(
+        &'env self,
+        target: usize,
+        lock: Lock,
+        body: impl FnOnce(&Epoch<'env>) -> Result<T>,
+    ) -> Result<T> {
+        let target: c_int = narrow(target)?;
+        // SAFETY: the window is live.
+        unsafe {
+            let lock =
+                if lock == Lock::Shared { ffi::mpimark_LOCK_SHARED } else { ffi::mpimark_LOCK_EXCLUSIVE };
+            call!(MPI_Win_lock(lock, target, 0, self.raw))?;
+        }
+        // SAFETY: the window is live.
+        close(body(&self.epoch()), || unsafe { call!(MPI_Win_unlock(target, self.raw)) })
+    }
+
+    #[inline]
+    pub fn all_locked<'env, T>(&'env self, body: impl FnOnce(&Epoch<'env>) -> Result<T>) -> Result<T> {
+        // SAFETY: the window is live.
+        unsafe { call!(MPI_Win_lock_all(0, self.raw))? };
+        // SAFETY: the window is live.
+        close(body(&self.epoch()), || unsafe { call!(MPI_Win_unlock_all(self.raw)) })
+    }
+
+    pub fn partner(&self, rank: usize) -> Result<Partner> {
+        // SAFETY: MPI reads one rank, and writes each handle before the next call reads it.
+        unsafe {
+            let (mut all, mut one) = (ffi::RSMPI_GROUP_NULL, ffi::RSMPI_GROUP_NULL);
+            call!(MPI_Comm_group(self.comm.raw, &mut all))?;
+            call!(MPI_Group_incl(all, 1, &narrow(rank)?, &mut one))?;
+            call!(MPI_Group_free(&mut all))?;
+            Ok(Partner(one))
+        }
+    }
+
+    /// From start to complete. The partner must be in [`Self::exposed`].
+    #[inline]
+    pub fn accessing<'env>(
+        &'env self,
+        partner: &Partner,
+        body: impl FnOnce(&Epoch<'env>) -> Result<()>,
+    ) -> Result<()> {
+        // SAFETY: the window and the group are live.
+        unsafe { call!(MPI_Win_start(partner.0, 0, self.raw))? };
+        // SAFETY: the window is live.
+        close(body(&self.epoch()), || unsafe { call!(MPI_Win_complete(self.raw)) })
+    }
+
+    /// From post to wait.
+    #[inline]
+    pub fn exposed(&self, partner: &Partner, body: impl FnOnce() -> Result<()>) -> Result<()> {
+        // SAFETY: the window and the group are live.
+        unsafe { call!(MPI_Win_post(partner.0, 0, self.raw))? };
+        // SAFETY: the window is live.
+        close(body(), || unsafe { call!(MPI_Win_wait(self.raw)) })
+    }
+}
+
+/// A byte offset in the memory that a rank exposes.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub rank: usize,
+    pub offset: usize,
+}
+
+impl<'env> Epoch<'env> {
+    /// The rank and displacement at which the first message's payload lies, if it is inside the window
+    /// and the other messages have the same payload.
+    #[inline]
+    fn aim(&self, target: Target, first: &Message, others: &[&Message]) -> Result<(c_int, ffi::MPI_Aint)> {
+        if others.iter().any(|other| !std::ptr::eq(other.payload, first.payload)) {
+            return Err(Error::usage("the buffers of a one-sided call hold different payloads"));
+        }
+        let displacement = self.window.displacement(target.rank, target.offset, first.payload.room(1))?;
+        Ok((narrow(target.rank)?, displacement))
+    }
+
+    /// The same for a call that takes no count.
+    #[inline]
+    fn aim_at_one(
+        &self,
+        target: Target,
+        first: &Message,
+        others: &[&Message],
+    ) -> Result<(c_int, ffi::MPI_Aint)> {
+        if first.payload.items() != 1 {
+            return Err(Error::usage("this one-sided call works on exactly one element"));
+        }
+        self.aim(target, first, others)
+    }
+
+    #[inline]
+    pub fn put(&self, origin: &'env Message, target: Target) -> Result<()> {
+        let ((rank, at), (data, kind), window) =
+            (self.aim(target, origin, &[])?, origin.parts(), self.window.raw);
+        // SAFETY: both ends hold the payload, and the message outlives the epoch.
+        unsafe {
+            call_counted!(origin.payload, |n| MPI_Put / MPI_Put_c(data, n, kind, rank, at, n, kind, window))
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, result: &'env Message, target: Target) -> Result<()> {
+        let ((rank, at), (data, kind), window) =
+            (self.aim(target, result, &[])?, result.parts(), self.window.raw);
+        // SAFETY: both ends hold the payload, and the message outlives the epoch.
+        unsafe {
+            call_counted!(result.payload, |n| MPI_Get / MPI_Get_c(data, n, kind, rank, at, n, kind, window))
+        }
+    }
+
+    #[inline]
+    pub fn accumulate(&self, origin: &'env Message, op: Op, target: Target) -> Result<()> {
+        let ((rank, at), (data, kind), window) =
+            (self.aim(target, origin, &[])?, origin.parts(), self.window.raw);
+        // SAFETY: both ends hold the payload, and the message outlives the epoch.
+        unsafe {
+            call_counted!(origin.payload, |n| MPI_Accumulate
+                / MPI_Accumulate_c(data, n, kind, rank, at, n, kind, op.raw(), window))
+        }
+    }
+
+    #[inline]
+    pub fn get_accumulate(
+        &self,
+        origin: &'env Message,
+        result: &'env Message,
+        op: Op,
+        target: Target,
+    ) -> Result<()> {
+        let ((rank, at), window) = (self.aim(target, origin, &[result])?, self.window.raw);
+        let ((data, kind), (fetched, _)) = (origin.parts(), result.parts());
+        // SAFETY: all three buffers hold the payload, and the messages outlive the epoch.
+        unsafe {
+            call_counted!(origin.payload, |n| MPI_Get_accumulate
+                / MPI_Get_accumulate_c(data, n, kind, fetched, n, kind, rank, at, n, kind, op.raw(), window))
+        }
+    }
+
+    #[inline]
+    pub fn fetch_and_op(
+        &self,
+        origin: &'env Message,
+        result: &'env Message,
+        op: Op,
+        target: Target,
+    ) -> Result<()> {
+        let ((rank, at), window) = (self.aim_at_one(target, origin, &[result])?, self.window.raw);
+        let ((data, kind), (fetched, _)) = (origin.parts(), result.parts());
+        // SAFETY: all three buffers hold one element, and the messages outlive the epoch.
+        unsafe { call!(MPI_Fetch_and_op(data, fetched, kind, rank, at, op.raw(), window)) }
+    }
+
+    #[inline]
+    pub fn compare_and_swap(
+        &self,
+        origin: &'env Message,
+        compare: &'env Message,
+        result: &'env Message,
+        target: Target,
+    ) -> Result<()> {
+        let ((rank, at), window) = (self.aim_at_one(target, origin, &[compare, result])?, self.window.raw);
+        let ((data, kind), (compare, _), (fetched, _)) = (origin.parts(), compare.parts(), result.parts());
+        // SAFETY: all four buffers hold one element, and the messages outlive the epoch.
+        unsafe { call!(MPI_Compare_and_swap(data, compare, fetched, kind, rank, at, window)) }
+    }
+
+    /// Completes this rank's operations at `target`, inside a lock.
+    #[inline]
+    pub fn flush(&self, target: usize) -> Result<()> {
+        // SAFETY: the window is live.
+        unsafe { call!(MPI_Win_flush(narrow(target)?, self.window.raw)) }
+    }
+
+    /// Completes them at this rank only.
+    #[inline]
+    pub fn flush_local(&self, target: usize) -> Result<()> {
+        // SAFETY: the window is live.
+        unsafe { call!(MPI_Win_flush_local(narrow(target)?, self.window.raw)) }
+    }
+}

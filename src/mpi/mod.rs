@@ -1,0 +1,44 @@
+//! The only module that calls MPI. Every return code becomes a `Result`.
+//!
+//! Nothing here calls MPI from `Drop`: a rank that fails alone would hang in a collective free. Handles
+//! are freed by name, and an error travels up to [`abort`].
+
+#![allow(unsafe_code)]
+#![allow(
+    unused_variables,
+    unused_mut,
+    unused_unsafe,
+    reason = "the arguments of a call that the library lacks go unused"
+)]
+
+#[macro_use]
+mod ffi;
+
+mod bookkeeping;
+mod buffer;
+pub mod collective;
+mod comm;
+mod element;
+mod epoch;
+mod info;
+mod op;
+mod payload;
+pub mod process;
+mod pt2pt;
+pub mod representation;
+mod request;
+mod runtime;
+mod session;
+mod shape;
+mod window;
+
+pub use buffer::Buffer;
+pub use comm::{Comm, Neighbors, balanced_dimensions};
+pub use element::{Class, Element};
+pub use epoch::{Epoch, Lock, Partner, Target};
+pub use op::Op;
+pub use payload::{Message, Payload};
+pub use pt2pt::{Direction, Route, Transfers};
+pub use runtime::{Runtime, Startup, Threads, abort, now};
+pub use shape::Shape;
+pub use window::{Window, WindowKind};

@@ -1,0 +1,144 @@
+//! A count and a datatype, and the buffer that holds them.
+
+use std::ffi::c_int;
+use std::ops::Range;
+
+use super::buffer::Buffer;
+use super::element::Element;
+use super::ffi::{self, narrow};
+use super::shape::Shape;
+use crate::error::{Error, Result};
+
+/// A count in the width of the procedure that will take it.
+#[derive(Clone, Copy)]
+pub(super) enum Count {
+    Plain(c_int),
+    Large(ffi::MPI_Count),
+}
+
+/// What one message carries.
+pub struct Payload {
+    element: &'static Element,
+    elements: usize,
+    /// With a shape, the message is one item of a derived datatype.
+    shape: Option<Shape>,
+    count: Count,
+    pub(super) datatype: ffi::MPI_Datatype,
+}
+
+// SAFETY: a payload is never written, and using its handle takes a `Comm`, which has its own rules.
+unsafe impl Sync for Payload {}
+
+impl Payload {
+    /// Takes the large-count form of each call if `large` is set or the count needs it.
+    pub fn new(element: &'static Element, elements: usize, large: bool) -> Result<Self> {
+        let count = match c_int::try_from(elements) {
+            Ok(count) if !large => Count::Plain(count),
+            _ => Count::Large(narrow(elements)?),
+        };
+        Ok(Self { element, elements, shape: None, count, datatype: (element.raw)() })
+    }
+
+    /// One item of a derived datatype over `elements`. Needs [`Self::free`].
+    pub fn shaped(element: &'static Element, elements: usize, large: bool, shape: &Shape) -> Result<Self> {
+        let (base, mut datatype) = ((element.raw)(), (element.raw)());
+        // SAFETY: MPI reads as many blocks as the arrays hold, and writes the handle.
+        unsafe {
+            match *shape {
+                Shape::Contiguous => call!(MPI_Type_contiguous(narrow(elements)?, base, &mut datatype))?,
+                Shape::Vector { stride, block } => {
+                    let blocks = narrow::<c_int>(elements / stride)?;
+                    call!(MPI_Type_vector(blocks, narrow(block)?, narrow(stride)?, base, &mut datatype))?;
+                }
+                Shape::Indexed(ref blocks) => {
+                    let column = |pick: fn(&Range<usize>) -> usize| -> Result<Vec<c_int>> {
+                        blocks.iter().map(|block| narrow(pick(block))).collect()
+                    };
+                    let (lengths, starts) = (column(Range::len)?, column(|block| block.start)?);
+                    let blocks = narrow::<c_int>(blocks.len())?;
+                    call!(MPI_Type_indexed(blocks, lengths.as_ptr(), starts.as_ptr(), base, &mut datatype))?;
+                }
+            }
+            call!(MPI_Type_commit(&mut datatype))?;
+        }
+        Ok(Self { elements, shape: Some(shape.clone()), datatype, ..Self::new(element, 1, large)? })
+    }
+
+    pub fn free(mut self) -> Result<()> {
+        if self.shape.is_none() {
+            return Ok(());
+        }
+        // SAFETY: the handle is ours, and every message that uses it borrows from `self`.
+        unsafe { call!(MPI_Type_free(&mut self.datatype)) }
+    }
+
+    pub fn element(&self) -> &'static Element {
+        self.element
+    }
+
+    pub fn elements(&self) -> usize {
+        self.elements
+    }
+
+    pub fn shape(&self) -> &Shape {
+        self.shape.as_ref().unwrap_or(&Shape::Contiguous)
+    }
+
+    pub fn transmitted_bytes(&self) -> usize {
+        self.shape().transmitted(self.elements) * self.element.size
+    }
+
+    /// The bytes that the `index`th of several payloads in one buffer spans, as MPI lays them out.
+    pub fn span(&self, index: usize) -> Range<usize> {
+        let bounds = self.shape().bounds(self.elements);
+        let start = (bounds.start + index * bounds.len()) * self.element.size;
+        start..start + bounds.len() * self.element.size
+    }
+
+    /// The length of a buffer for this many payloads.
+    pub fn room(&self, payloads: usize) -> usize {
+        payloads.checked_sub(1).map_or(0, |last| self.span(last).end)
+    }
+
+    /// The count that MPI is given.
+    pub(super) fn items(&self) -> usize {
+        if self.shape.is_some() { 1 } else { self.elements }
+    }
+
+    #[inline]
+    pub(super) fn count(&self) -> Count {
+        self.count
+    }
+}
+
+/// A payload in a buffer that is known to hold it. Clones share the buffer.
+#[derive(Clone)]
+pub struct Message<'a> {
+    pub(super) payload: &'a Payload,
+    buffer: Buffer,
+}
+
+impl<'a> Message<'a> {
+    pub fn new(payload: &'a Payload) -> Result<Self> {
+        Ok(Self { payload, buffer: Buffer::new(payload.room(1))? })
+    }
+
+    pub fn within(payload: &'a Payload, buffer: Buffer) -> Result<Self> {
+        if buffer.len() < payload.room(1) {
+            return Err(Error::usage(format!(
+                "a buffer of {} bytes is too small for its message",
+                buffer.len()
+            )));
+        }
+        Ok(Self { payload, buffer })
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
+    #[inline]
+    pub(super) fn parts(&self) -> (*mut std::ffi::c_void, ffi::MPI_Datatype) {
+        (self.buffer.pointer(), self.payload.datatype)
+    }
+}

@@ -1,0 +1,85 @@
+//! What a rank asks of the operating system and the processor.
+
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::ffi;
+use crate::error::{Error, Result};
+
+/// The shared library that the dynamic linker chose to provide MPI.
+pub fn loaded_library() -> Option<PathBuf> {
+    // The profiling name, because a preloaded tool may define MPI_Init.
+    let procedure = ffi::PMPI_Init as *const libc::c_void;
+    // SAFETY: `Dl_info` is plain data, and on success its name is a C string that the loader keeps.
+    let name = unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        let found = libc::dladdr(procedure, &mut info) != 0 && !info.dli_fname.is_null();
+        found.then(|| CStr::from_ptr(info.dli_fname))?
+    };
+    Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize().ok()
+}
+
+/// Forked copies of this rank that only sleep. They are ended and reaped on drop.
+pub struct Sleepers(Vec<libc::pid_t>);
+
+impl Sleepers {
+    pub fn fork(count: usize) -> Result<Self> {
+        let mut sleepers = Self(Vec::new());
+        for _ in 0..count {
+            // SAFETY: the child calls only `sleep` and `_exit`, which are safe after a fork.
+            let child = unsafe {
+                let child = libc::fork();
+                if child == 0 {
+                    libc::sleep(2);
+                    libc::_exit(0);
+                }
+                child
+            };
+            if child < 0 {
+                let cause = std::io::Error::last_os_error();
+                return Err(Error::usage(format!("cannot fork: {cause}; ask for fewer processes with -t")));
+            }
+            sleepers.0.push(child);
+        }
+        Ok(sleepers)
+    }
+}
+
+impl Drop for Sleepers {
+    fn drop(&mut self) {
+        for &child in &self.0 {
+            // SAFETY: the id is that of a child that has not been reaped, so it names no other process.
+            unsafe {
+                libc::kill(child, libc::SIGKILL);
+                libc::waitpid(child, std::ptr::null_mut(), 0);
+            }
+        }
+    }
+}
+
+/// Writes back and drops the cache lines of a range of memory.
+///
+/// # Safety
+/// The range is readable.
+pub(super) unsafe fn flush_cache(start: *const u8, len: usize) -> Result<()> {
+    const LINE: usize = 64;
+    let lines = (0..len).step_by(LINE).chain(len.checked_sub(1)).map(|offset| start.wrapping_add(offset));
+    // SAFETY: each address is inside the range, and flushing changes no value.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        lines.for_each(|line| std::arch::x86_64::_mm_clflush(line));
+        std::arch::x86_64::_mm_mfence();
+    }
+    // SAFETY: as above.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        lines.for_each(|line| std::arch::asm!("dc civac, {}", in(reg) line));
+        std::arch::asm!("dsb ish");
+    }
+    if cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
+        Ok(())
+    } else {
+        Err(Error::lacking("--cold needs an x86-64 or AArch64 processor"))
+    }
+}

@@ -1,0 +1,190 @@
+//! Starting and ending MPI, in the world model or through a session.
+
+use std::ffi::{CStr, c_int};
+use std::ptr::null_mut;
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::comm::Comm;
+use super::ffi::{self, Text};
+use super::session::Session;
+use crate::error::{Error, Result};
+
+/// Which threads call MPI.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Threads {
+    #[default]
+    Single,
+    Funneled,
+    Multiple,
+}
+
+impl Threads {
+    pub(super) fn name(self) -> &'static CStr {
+        match self {
+            Self::Single => c"MPI_THREAD_SINGLE",
+            Self::Funneled => c"MPI_THREAD_FUNNELED",
+            Self::Multiple => c"MPI_THREAD_MULTIPLE",
+        }
+    }
+
+    fn level(self) -> c_int {
+        // SAFETY: these constants are never written.
+        unsafe {
+            match self {
+                Self::Single => ffi::RSMPI_THREAD_SINGLE,
+                Self::Funneled => ffi::RSMPI_THREAD_FUNNELED,
+                Self::Multiple => ffi::RSMPI_THREAD_MULTIPLE,
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Startup {
+    pub session: bool,
+    pub threads: Threads,
+}
+
+impl Startup {
+    pub const SESSION_SYMBOLS: [&str; 4] = [
+        "MPI_Session_init",
+        "MPI_Group_from_session_pset",
+        "MPI_Comm_create_from_group",
+        "MPI_Session_finalize",
+    ];
+}
+
+/// A running MPI library.
+pub struct Runtime {
+    world: Comm,
+    session: Option<Session>,
+    threads: Threads,
+    startup_time: Duration,
+}
+
+/// The communicator to abort, which is not `MPI_COMM_WORLD` under a session.
+struct Job(ffi::MPI_Comm);
+// SAFETY: the handle is only ever passed to MPI_Abort, by one thread at a time.
+unsafe impl Send for Job {}
+static JOB: Mutex<Option<Job>> = Mutex::new(None);
+
+impl Runtime {
+    pub fn start(startup: Startup) -> Result<Self> {
+        static STARTED: OnceLock<()> = OnceLock::new();
+        STARTED.set(()).map_err(|()| Error::usage("MPI can be started only once in a process"))?;
+
+        let began = Instant::now();
+        let (session, raw, threads) = if startup.session {
+            let session = Session::init(startup.threads)?;
+            let world = session.communicator(c"mpi://WORLD")?;
+            let granted = startup.threads == Threads::Single || session.grants(startup.threads)?;
+            (Some(session), world, if granted { startup.threads } else { Threads::Single })
+        } else {
+            // SAFETY: this constant is never written.
+            (None, unsafe { ffi::RSMPI_COMM_WORLD }, init(startup.threads)?)
+        };
+        let startup_time = began.elapsed();
+
+        *JOB.lock().unwrap_or_else(|poison| poison.into_inner()) = Some(Job(raw));
+        Ok(Self { world: Comm::adopt(raw)?, session, threads, startup_time })
+    }
+
+    pub fn world(&self) -> &Comm {
+        &self.world
+    }
+
+    /// How long the library took to start on this rank.
+    pub fn startup_time(&self) -> Duration {
+        self.startup_time
+    }
+
+    pub fn require(&self, threads: Threads) -> Result<()> {
+        if self.threads >= threads {
+            return Ok(());
+        }
+        let level = threads.name().to_string_lossy();
+        Err(Error::lacking(format!("needs {level}, which MPI was not started with or does not grant")))
+    }
+
+    /// The world, for several threads to use at once.
+    pub fn shared_world(&self) -> Result<SharedComm<'_>> {
+        self.require(Threads::Multiple).map(|()| SharedComm(&self.world))
+    }
+
+    /// The first line of what the loaded library says about itself.
+    pub fn library_version(&self) -> Result<String> {
+        // SAFETY: the text has the room that MPI asks for.
+        let text = unsafe {
+            let mut text = Text::new(ffi::RSMPI_MAX_LIBRARY_VERSION_STRING);
+            call!(MPI_Get_library_version(text.pointer(), &mut 0))?;
+            text.finish()
+        };
+        Ok(text.lines().next().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    pub fn host_name(&self) -> Result<String> {
+        // SAFETY: the text has the room that MPI asks for.
+        unsafe {
+            let mut text = Text::new(ffi::RSMPI_MAX_PROCESSOR_NAME);
+            call!(MPI_Get_processor_name(text.pointer(), &mut 0))?;
+            Ok(text.finish())
+        }
+    }
+
+    /// Collective.
+    pub fn finalize(self) -> Result<()> {
+        *JOB.lock().unwrap_or_else(|poison| poison.into_inner()) = None;
+        match self.session {
+            Some(session) => self.world.free().and_then(|()| session.finalize()),
+            // SAFETY: everything that calls MPI borrows from `self`, which ends here.
+            None => unsafe { call!(MPI_Finalize()) },
+        }
+    }
+}
+
+/// Starts the world model and gives the thread support that was granted.
+fn init(threads: Threads) -> Result<Threads> {
+    let mut provided = threads.level();
+    // SAFETY: the caller starts MPI once, and MPI accepts null for the command line.
+    unsafe {
+        match threads {
+            Threads::Single => call!(MPI_Init(null_mut(), null_mut()))?,
+            _ => call!(MPI_Init_thread(null_mut(), null_mut(), threads.level(), &mut provided))?,
+        }
+        // Errors of calls that take no communicator are raised on this one.
+        call!(MPI_Comm_set_errhandler(ffi::RSMPI_COMM_SELF, ffi::RSMPI_ERRORS_RETURN))?;
+    }
+    Ok(if provided >= threads.level() { threads } else { Threads::Single })
+}
+
+#[derive(Clone, Copy)]
+pub struct SharedComm<'a>(&'a Comm);
+// SAFETY: made only when the library has granted MPI_THREAD_MULTIPLE; a `Comm` is never written.
+unsafe impl Send for SharedComm<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for SharedComm<'_> {}
+
+impl<'a> SharedComm<'a> {
+    pub fn get(self) -> &'a Comm {
+        self.0
+    }
+}
+
+/// `MPI_Wtime`, in seconds.
+#[inline]
+pub fn now() -> f64 {
+    // SAFETY: takes no arguments and touches no memory of ours.
+    unsafe { ffi::RSMPI_Wtime() }
+}
+
+/// Ends every rank of the job with this exit status.
+pub fn abort(status: u8) -> ! {
+    // Launchers drop output that they have not yet forwarded when the abort reaches them.
+    std::thread::sleep(Duration::from_millis(200));
+    if let Some(job) = &*JOB.lock().unwrap_or_else(|poison| poison.into_inner()) {
+        // SAFETY: `JOB` holds the communicator only while it is live.
+        unsafe { ffi::MPI_Abort(job.0, status.into()) };
+    }
+    std::process::exit(status.into())
+}

@@ -1,0 +1,135 @@
+//! One-sided windows. Memory starts zeroed, a rank may expose nothing, and every rank knows how much the
+//! others expose, so that [`Epoch`](super::Epoch) can refuse an access past the end.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use serde::{Deserialize, Serialize};
+
+use super::buffer::{self, Buffer};
+use super::comm::Comm;
+use super::ffi::{self, narrow};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowKind {
+    Create,
+    Allocate,
+    Dynamic,
+}
+
+impl WindowKind {
+    pub const NAMED: &[(&str, Self)] =
+        &[("create", Self::Create), ("allocate", Self::Allocate), ("dynamic", Self::Dynamic)];
+
+    /// The procedure that makes such a window, then the others that it needs.
+    pub fn symbols(self) -> &'static [&'static str] {
+        match self {
+            Self::Create => &["MPI_Win_create"],
+            Self::Allocate => &["MPI_Win_allocate"],
+            Self::Dynamic => &["MPI_Win_create_dynamic", "MPI_Win_attach", "MPI_Win_detach"],
+        }
+    }
+}
+
+/// What one rank exposes.
+#[derive(Serialize, Deserialize)]
+struct Exposure {
+    /// The displacement of its first byte: an address in a dynamic window, otherwise zero.
+    base: ffi::MPI_Aint,
+    len: usize,
+}
+
+pub struct Window<'a> {
+    pub(super) raw: ffi::MPI_Win,
+    pub(super) comm: &'a Comm,
+    kind: WindowKind,
+    memory: Buffer,
+    exposures: Vec<Exposure>,
+    live: bool,
+}
+
+impl<'a> Window<'a> {
+    /// Exposes `len` bytes of this rank, with a displacement unit of one byte. Collective.
+    pub fn new(comm: &'a Comm, kind: WindowKind, len: usize) -> Result<Self> {
+        let (size, mut base): (ffi::MPI_Aint, ffi::MPI_Aint) = (narrow(len)?, 0);
+        let mut memory = Buffer::new(if kind == WindowKind::Allocate { 0 } else { len })?;
+        // SAFETY: the memory has `len` bytes and is kept until the window is freed.
+        let raw = unsafe {
+            let (mut raw, info) = (ffi::RSMPI_WIN_NULL, ffi::RSMPI_INFO_NULL);
+            match kind {
+                WindowKind::Create => {
+                    call!(MPI_Win_create(memory.pointer(), size, 1, info, comm.raw, &mut raw))?
+                }
+                WindowKind::Dynamic => call!(MPI_Win_create_dynamic(info, comm.raw, &mut raw))?,
+                WindowKind::Allocate => {
+                    let mut start: *mut c_void = null_mut();
+                    call!(MPI_Win_allocate(size, 1, info, comm.raw, (&raw mut start).cast(), &mut raw))?;
+                    if len > 0 {
+                        memory = Buffer::of_library(start, len);
+                    }
+                }
+            }
+            call!(MPI_Win_set_errhandler(raw, ffi::RSMPI_ERRORS_RETURN))?;
+            if kind == WindowKind::Dynamic && len > 0 {
+                call!(MPI_Win_attach(raw, memory.pointer(), size))?;
+                call!(MPI_Get_address(memory.pointer(), &mut base))?;
+            }
+            raw
+        };
+        let exposures = comm.all_gather(&Exposure { base, len })?;
+        // No rank may reach into memory that its owner is still zeroing.
+        comm.meet()?;
+        Ok(Self { raw, comm, kind, memory, exposures, live: true })
+    }
+
+    /// What this rank exposes.
+    pub fn memory(&self) -> &Buffer {
+        &self.memory
+    }
+
+    /// The displacement of `len` bytes at `offset` in `target`'s memory, if they are inside it.
+    #[inline]
+    pub(super) fn displacement(&self, target: usize, offset: usize, len: usize) -> Result<ffi::MPI_Aint> {
+        let exposed = self.exposures.get(target);
+        match (exposed, offset.checked_add(len)) {
+            (Some(exposure), Some(end)) if end <= exposure.len => Ok(match self.kind {
+                // SAFETY: address arithmetic within the attached memory.
+                WindowKind::Dynamic => unsafe { ffi::mpimark_Aint_add(exposure.base, narrow(offset)?) },
+                _ => narrow(offset)?,
+            }),
+            _ => Err(Error::usage(format!(
+                "an access of {len} bytes at offset {offset} is past the {} bytes that rank {target} exposes",
+                exposed.map_or(0, |exposure| exposure.len)
+            ))),
+        }
+    }
+
+    /// Collective. No part of [`Self::memory`] may be left in use.
+    pub fn free(mut self) -> Result<()> {
+        if !self.memory.is_sole_view() {
+            return Err(Error::usage("a window was freed while its memory was in use"));
+        }
+        // SAFETY: the handle is live and ends with `self`; no buffer refers to the memory any more.
+        unsafe {
+            if self.kind == WindowKind::Dynamic {
+                // Unlike freeing, detaching does not wait for the other ranks' accesses.
+                self.comm.meet()?;
+                if self.memory.len() > 0 {
+                    call!(MPI_Win_detach(self.raw, self.memory.pointer()))?;
+                }
+            }
+            call!(MPI_Win_free(&mut self.raw))?;
+        }
+        self.live = false;
+        Ok(())
+    }
+}
+
+impl Drop for Window<'_> {
+    fn drop(&mut self) {
+        if self.live {
+            buffer::quarantine();
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The headings and cells of OMB's tables.
+
+use crate::benchmarks::{Family, Plan};
+use crate::output::Columns;
+use crate::results::{Overlap, Row, Status, Unit};
+
+const WIDTH: usize = 18;
+
+struct Column<'a> {
+    heading: String,
+    width: usize,
+    cell: Box<dyn Fn(&Row) -> Option<String> + 'a>,
+}
+
+fn number<'a>(heading: impl Into<String>, value: impl Fn(&Row) -> Option<f64> + 'a) -> Column<'a> {
+    let cell = Box::new(move |row: &Row| value(row).map(|value| format!("{value:.2}")));
+    Column { heading: heading.into(), width: WIDTH, cell }
+}
+
+fn count<'a>(heading: &str, width: usize, value: fn(&Row) -> Option<u64>) -> Column<'a> {
+    Column {
+        heading: heading.into(),
+        width,
+        cell: Box::new(move |row| value(row).map(|value| value.to_string())),
+    }
+}
+
+/// Each part of a nonblocking collective's time, and whether only `-f` shows it.
+type Part = (&'static str, bool, fn(Overlap) -> f64);
+const OVERLAP_PARTS: [Part; 8] = [
+    ("Compute(us)", false, |overlap| overlap.compute),
+    ("Coll. Init(us)", true, |overlap| overlap.post),
+    ("MPI_Test(us)", true, |overlap| overlap.test),
+    ("MPI_Wait(us)", true, |overlap| overlap.wait),
+    ("Pure Comm.(us)", false, |overlap| overlap.pure),
+    ("Min Comm.(us)", true, |overlap| overlap.pure_min),
+    ("Max Comm.(us)", true, |overlap| overlap.pure_max),
+    ("Overlap(%)", false, |overlap| overlap.percent),
+];
+
+pub struct Layout<'a> {
+    columns: Vec<Column<'a>>,
+    has_size: bool,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(plan: &'a Plan, options: Columns) -> Self {
+        let family = plan.family();
+        let headline = match family {
+            _ if family.is_multi_pair_stream() => "MB/s",
+            _ if family.has_window() => "Bandwidth (MB/s)",
+            _ if family.is_nonblocking() => "Overall(us)",
+            Family::OneSided(_) => "Latency (us)",
+            _ => "Avg Latency(us)",
+        };
+        let mut columns = vec![number(headline, |row| row.mean)];
+
+        if family.is_multi_pair_stream() && options.message_rate {
+            columns.push(number("Messages/s", |row| row.messages_per_second));
+        } else if family.is_nonblocking() {
+            let shown = OVERLAP_PARTS.into_iter().filter(|&(_, only_full, _)| options.full || !only_full);
+            columns.extend(shown.map(|(heading, _, part)| number(heading, move |row| row.overlap.map(part))));
+        } else if options.full {
+            columns.push(number("Min Latency(us)", |row| row.ranks.map(|ranks| ranks.fastest)));
+            columns.push(number("Max Latency(us)", |row| row.ranks.map(|ranks| ranks.slowest)));
+            columns.push(count("Iterations", 12, |row| row.iterations));
+        }
+        if plan.validates() {
+            let cell = Box::new(|row: &Row| validation_cell(plan, row).map(str::to_owned));
+            columns.push(Column { heading: "Validation".into(), width: WIDTH, cell });
+        }
+        let tail = if family.unit() == Unit::Microseconds { "Lat(us)" } else { "BW(MB/s)" };
+        for percent in &plan.settings.percentiles {
+            columns
+                .push(number(format!("P{percent} Tail {tail}"), |row| row.percentiles.get(percent).copied()));
+        }
+        if plan.settings.derived.is_some() {
+            columns.push(count("Transmit Size", WIDTH, |row| row.transmitted));
+        }
+        Self { columns, has_size: family.moves_data() }.with_first_width(plan)
+    }
+
+    /// Without a size, the first value is as wide as its heading with the `# `.
+    fn with_first_width(mut self, plan: &Plan) -> Self {
+        let first = &mut self.columns[0];
+        if !self.has_size {
+            first.heading = format!("# {}", first.heading);
+            first.width = first.heading.len();
+        } else if matches!(plan.family(), Family::Forked) && !plan.validates() {
+            first.heading = format!("{:>WIDTH$}", first.heading);
+            first.width = 10;
+        }
+        self
+    }
+
+    fn line(&self, size: &str, cell: impl Fn(&Column) -> Option<String>) -> String {
+        let mut line = if self.has_size { format!("{size:<10}") } else { String::new() };
+        for column in &self.columns {
+            line.extend(cell(column).map(|text| format!("{text:>0$}", column.width)));
+        }
+        line + "\n"
+    }
+
+    pub fn heading(&self) -> String {
+        self.line("# Size", |column| Some(column.heading.clone()))
+    }
+
+    pub fn row(&self, row: &Row) -> String {
+        self.line(&row.size.unwrap_or(0).to_string(), |column| (column.cell)(row))
+    }
+}
+
+fn validation_cell(plan: &Plan, row: &Row) -> Option<&'static str> {
+    match (plan.family().one_sided(), row.status == Status::Ok) {
+        // OMB prints the heading for this one, and nothing under it.
+        (_, true) if plan.benchmark.name == "barrier" => None,
+        (Some(_), passed) => Some(if passed { "passed" } else { "failed" }),
+        (None, passed) => Some(if passed { "Pass" } else { "Fail" }),
+    }
+}

@@ -1,0 +1,36 @@
+//! Reproducible pseudo-random numbers: every rank derives the same ones from the same key.
+
+/// Scrambles a key and a counter into 64 well-spread bits, with SplitMix64's constants.
+#[inline]
+pub fn mix(key: u64, counter: u64) -> u64 {
+    let bits = key.wrapping_add(counter.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
+
+/// One key from several numbers, whose order matters.
+pub fn key(parts: &[u64]) -> u64 {
+    parts.iter().fold(0, |key, &part| mix(key, part))
+}
+
+/// A seeded stream for property tests.
+#[cfg(test)]
+pub struct Dice(pub u64);
+
+#[cfg(test)]
+impl Dice {
+    pub fn bits(&mut self) -> u64 {
+        self.0 = mix(self.0, 0);
+        self.0
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        (self.bits() % bound as u64) as usize
+    }
+
+    /// Uniform in the open interval (0, 1).
+    pub fn fraction(&mut self) -> f64 {
+        ((self.bits() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+    }
+}

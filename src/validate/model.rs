@@ -1,0 +1,131 @@
+//! The local model of a one-sided target. Origin and target each run it and reach the same state.
+
+use super::operand::Terms;
+use super::pattern::Pattern;
+use super::value::{Value, magnitude_bits};
+use crate::mpi::{Class, Op};
+use crate::random::{key, mix};
+
+/// What a one-sided call does to its target. A put applies `MPI_REPLACE`, and a get `MPI_NO_OP`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Apply,
+    CompareAndSwap,
+}
+
+/// The buffers of one call, and what it must fetch.
+pub struct Step {
+    pub operand: Pattern,
+    pub compare: Option<Pattern>,
+    pub fetched: Pattern,
+}
+
+pub struct Model {
+    /// The first term is the target's initial contents.
+    terms: Terms,
+    effect: Effect,
+    calls: u64,
+    target: Pattern,
+}
+
+impl Model {
+    /// A target of `elements`, for at most `terms.count - 1` calls.
+    pub fn new(terms: Terms, effect: Effect, elements: usize) -> Self {
+        let target = match terms.op {
+            Op::Replace | Op::NoOp => Pattern::noise(terms.element, elements, terms.key, terms.key),
+            _ => Pattern::of(terms.element, elements, terms.key, |position| terms.operand(0, position)),
+        };
+        Self { terms, effect, calls: 0, target }
+    }
+
+    /// What the target holds after the calls so far.
+    pub fn target(&self) -> &Pattern {
+        &self.target
+    }
+
+    /// Chooses the operands of the next call, and performs it. Compares match in even rounds.
+    pub fn step(&mut self, round: u64) -> Step {
+        self.calls += 1;
+        let Terms { element, op, .. } = self.terms;
+        let call = key(&[self.terms.key, self.calls]);
+        let operand = self.target.map(|position, held| {
+            let dice = mix(call, position as u64);
+            match (op, held) {
+                (Op::Replace | Op::NoOp, _) => {
+                    let mut fresh = (0..).map(|attempt| Value::arbitrary(element, mix(dice, attempt)));
+                    fresh.find(|&value| value != held).unwrap_or(held)
+                }
+                // Accumulates arrive in order, so a sum can turn back before it overflows, and none adds zero.
+                (Op::Sum, Value::Integer(held)) if element.class == Class::Signed => {
+                    let stride = 1 + i128::from(dice >> (65 - magnitude_bits(element)));
+                    Value::Integer(if held > 0 { -stride } else { stride })
+                }
+                _ => self.terms.operand(self.calls, position),
+            }
+        });
+
+        let fetched = self.target.clone();
+        let misses = self.effect == Effect::CompareAndSwap && round % 2 == 1;
+        let compare = (self.effect == Effect::CompareAndSwap).then(|| match misses {
+            // Off by one bit, anywhere in the value: a comparison that is too narrow would match.
+            true => fetched
+                .map(|_, held| held.apply(Op::Bxor, Value::Integer(1 << (call % self.compared_bits())))),
+            false => fetched.clone(),
+        });
+        match op {
+            _ if misses => {}
+            Op::NoOp => {}
+            Op::Replace => self.target = operand.clone(),
+            _ => self.target = fetched.map(|position, held| held.apply(op, operand.value(position))),
+        }
+        Step { operand, compare, fetched }
+    }
+
+    fn compared_bits(&self) -> u64 {
+        let element = self.terms.element;
+        if element.class == Class::Logical { 1 } else { 8 * element.size as u64 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::operand::tests::{allowed_pairs, fits};
+    use super::*;
+    use crate::mpi::Element;
+
+    #[test]
+    fn long_runs_of_accumulates_never_leave_the_type() {
+        for (element, op) in allowed_pairs() {
+            let mut model = Model::new(Terms { element, op, count: 401, key: 7 }, Effect::Apply, 2);
+            for round in 0..400 {
+                let step = model.step(round);
+                let exact = step.fetched.value(1).apply(op, step.operand.value(1));
+                assert!(fits(element, exact), "{element:?} {op:?} in round {round}");
+                assert_eq!(model.target().value(1), exact);
+            }
+        }
+    }
+
+    #[test]
+    fn every_signed_sum_and_every_replace_changes_the_target() {
+        for (element, op) in [(Element::SIGNED_CHAR, Op::Sum), (Element::C_BOOL, Op::Replace)] {
+            let mut model = Model::new(Terms { element, op, count: 5001, key: 8 }, Effect::Apply, 1);
+            assert!((0..5000).all(|round| model.step(round).fetched.value(0) != model.target().value(0)));
+        }
+    }
+
+    #[test]
+    fn a_swap_happens_exactly_when_the_compare_matches() {
+        for element in [Element::C_BOOL, Element::SIGNED_CHAR, Element::UINT64_T] {
+            let terms = Terms { element, op: Op::Replace, count: 101, key: 9 };
+            let mut model = Model::new(terms, Effect::CompareAndSwap, 1);
+            for round in 0..100 {
+                let Step { operand, compare, fetched } = model.step(round);
+                let matches = compare.unwrap().value(0) == fetched.value(0);
+                assert_eq!(matches, round % 2 == 0);
+                assert_ne!(operand.value(0), fetched.value(0));
+                assert_eq!(model.target().value(0), if matches { operand } else { fetched }.value(0));
+            }
+        }
+    }
+}

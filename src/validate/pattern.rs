@@ -1,0 +1,123 @@
+//! The contents of a message of any length, held as one short tile.
+//!
+//! The message is that tile over and over, each copy rotated by its own amount. So operations are modelled
+//! on the tile alone, filling and comparing are plain copies, and no stretch of the message repeats in step.
+
+use super::value::Value;
+use crate::mpi::{Class, Element};
+use crate::random::mix;
+
+/// Elements in a tile. A prime, so that it lines up with no page, packet or partition.
+const TILE: usize = 1021;
+
+#[derive(Clone)]
+pub struct Pattern {
+    element: &'static Element,
+    tile: Vec<u8>,
+    /// Decides the rotations. Patterns that an operation combines share it.
+    arrangement: u64,
+    /// The element of the message at which this pattern starts.
+    first: usize,
+}
+
+impl Pattern {
+    /// A message of `elements` whose tile has `value(position)` at each position.
+    pub fn of(
+        element: &'static Element,
+        elements: usize,
+        arrangement: u64,
+        value: impl Fn(usize) -> Value,
+    ) -> Self {
+        let mut tile = vec![0; elements.min(TILE) * element.size];
+        for (position, bytes) in tile.chunks_exact_mut(element.size).enumerate() {
+            value(position).store(element, bytes);
+        }
+        Self { element, tile, arrangement, first: 0 }
+    }
+
+    /// Arbitrary values that depend on `key`.
+    pub fn noise(element: &'static Element, elements: usize, arrangement: u64, key: u64) -> Self {
+        if let Class::Logical | Class::Real | Class::Complex = element.class {
+            return Self::of(element, elements, arrangement, |at| {
+                Value::arbitrary(element, mix(key, at as u64))
+            });
+        }
+        // Any bytes are an integer, so eight can be made at a time.
+        let len = elements.min(TILE) * element.size;
+        let words: Vec<[u8; 8]> =
+            (0..len.div_ceil(8) as u64).map(|word| mix(key, word).to_le_bytes()).collect();
+        let mut tile = words.into_flattened();
+        tile.truncate(len);
+        Self { element, tile, arrangement, first: 0 }
+    }
+
+    pub fn element(&self) -> &'static Element {
+        self.element
+    }
+
+    pub fn starting_at(self, first: usize) -> Self {
+        Self { first, ..self }
+    }
+
+    /// Differs from `self` in every bit, so that a buffer filled with it cannot pass by accident.
+    pub fn poison(&self) -> Self {
+        Self { tile: self.tile.iter().map(|byte| !byte).collect(), ..*self }
+    }
+
+    pub(super) fn value(&self, position: usize) -> Value {
+        Value::load(self.element, &self.tile[position * self.element.size..][..self.element.size])
+    }
+
+    /// The same message with each value replaced by `change(position, value)`.
+    pub(super) fn map(&self, change: impl Fn(usize, Value) -> Value) -> Self {
+        let positions = self.tile.len() / self.element.size;
+        Self::of(self.element, positions, self.arrangement, |position| change(position, self.value(position)))
+    }
+
+    /// Writes the elements from index `from` on.
+    pub fn render(&self, from: usize, mut out: &mut [u8]) {
+        let size = self.element.size;
+        let period = self.tile.len() / size;
+        let mut index = self.first + from;
+        while out.len() >= size && period > 0 {
+            let (copy, within) = (index / period, index % period);
+            let position = (within + mix(self.arrangement, copy as u64) as usize % period) % period;
+            let run = (period - within.max(position)).min(out.len() / size);
+            let (now, later) = out.split_at_mut(run * size);
+            now.copy_from_slice(&self.tile[position * size..][..run * size]);
+            (out, index) = (later, index + run);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::random::Dice;
+
+    #[test]
+    fn any_part_renders_as_it_does_within_the_whole() {
+        let mut dice = Dice(6);
+        for _ in 0..200 {
+            let element = Element::ALL[dice.below(Element::ALL.len())];
+            let elements = 1 + dice.below(4000);
+            let pattern = Pattern::noise(element, elements, dice.bits(), dice.bits());
+            let mut whole = vec![0; elements * element.size];
+            pattern.render(0, &mut whole);
+
+            let start = dice.below(elements);
+            let mut part = vec![0; dice.below(elements - start + 1) * element.size];
+            pattern.starting_at(start / 2).render(start - start / 2, &mut part);
+            assert_eq!(part, whole[start * element.size..][..part.len()]);
+        }
+    }
+
+    #[test]
+    fn no_two_pages_of_a_long_message_are_alike() {
+        let mut message = vec![0; 4 << 20];
+        Pattern::noise(Element::CHAR, message.len(), 1, 2).render(0, &mut message);
+        assert_eq!(message.chunks(4096).collect::<HashSet<_>>().len(), 1024);
+    }
+}

@@ -1,0 +1,130 @@
+//! The areas of one rank in a two-sided or collective operation, and what each must hold.
+
+use super::area::{Area, Findings, Inspector};
+use super::operand::Terms;
+use super::pattern::Pattern;
+use crate::error::Result;
+use crate::mpi::{Buffer, Element, Op, Payload};
+use crate::random::key;
+
+/// Where the data in an area comes from. Sender and receiver describe it alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The `index`th message between two ranks; `to` is `None` for one that goes to everybody.
+    Message {
+        from: usize,
+        to: Option<usize>,
+        index: usize,
+    },
+    /// One rank's contribution to a reduction.
+    Operand {
+        rank: usize,
+    },
+    /// The reduction over the first `ranks` ranks, from element `first` on.
+    Reduction {
+        ranks: usize,
+        first: usize,
+    },
+    Guard {
+        index: usize,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// Filled beforehand, and must not change.
+    Kept,
+    /// Filled beforehand, and overwritten by the call.
+    Consumed,
+    /// Poisoned beforehand, and must hold its data afterwards.
+    Received,
+}
+
+pub struct Regions<'a> {
+    payload: &'a Payload,
+    op: Op,
+    ranks: usize,
+    regions: Vec<(Area<'a>, Source, Role)>,
+    patterns: Vec<Pattern>,
+    inspector: Inspector,
+}
+
+impl<'a> Regions<'a> {
+    pub fn new(payload: &'a Payload, op: Op, ranks: usize) -> Self {
+        Self {
+            payload,
+            op,
+            ranks,
+            regions: Vec::new(),
+            patterns: Vec::new(),
+            inspector: Inspector::default(),
+        }
+    }
+
+    pub fn keep(&mut self, area: Area<'a>, source: Source) {
+        self.regions.push((area, source, Role::Kept));
+    }
+
+    pub fn consume(&mut self, area: Area<'a>, source: Source) {
+        self.regions.push((area, source, Role::Consumed));
+    }
+
+    pub fn receive(&mut self, area: Area<'a>, source: Source) {
+        self.regions.push((area, source, Role::Received));
+    }
+
+    pub fn guard(&mut self, name: &str, buffer: &Buffer) {
+        for area in Area::guards(name, buffer) {
+            self.keep(area, Source::Guard { index: self.regions.len() });
+        }
+    }
+
+    /// Prepares every area for a round. Each round has data of its own.
+    pub fn fill(&mut self, round: u64) -> Result<()> {
+        self.patterns = self.regions.iter().map(|&(_, source, _)| self.pattern(source, round)).collect();
+        // Poison first: in place, an input lies where the result will.
+        let regions = || self.regions.iter().zip(&self.patterns);
+        for ((area, ..), pattern) in regions().filter(|((.., role), _)| *role == Role::Received) {
+            self.inspector.write(area, &pattern.poison())?;
+        }
+        for ((area, ..), pattern) in regions().filter(|((.., role), _)| *role != Role::Received) {
+            self.inspector.write(area, pattern)?;
+        }
+        Ok(())
+    }
+
+    pub fn verify(&mut self, findings: &mut Findings) -> Result<()> {
+        for ((area, _, role), pattern) in self.regions.iter().zip(&self.patterns) {
+            if *role != Role::Consumed {
+                self.inspector.compare(area, pattern, findings)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn pattern(&self, source: Source, round: u64) -> Pattern {
+        let element = self.payload.element();
+        let elements = self.payload.span(0).len() / element.size;
+        let round = key(&[round, elements as u64]);
+        let terms = Terms { element, op: self.op, count: self.ranks as u64, key: round };
+        match source {
+            Source::Message { from, to, index } => {
+                let key = key(&[round, from as u64, to.map_or(u64::MAX, |to| to as u64), index as u64]);
+                Pattern::noise(element, elements, key, key)
+            }
+            Source::Operand { rank } => {
+                Pattern::of(element, elements, round, |at| terms.operand(rank as u64, at))
+            }
+            Source::Reduction { ranks, first } => {
+                Pattern::of(element, elements, round, |at| terms.result(ranks as u64, at)).starting_at(first)
+            }
+            Source::Guard { index } => guard_pattern(key(&[round, index as u64])),
+        }
+    }
+}
+
+pub fn guard_pattern(key: u64) -> Pattern {
+    // Guards that are alike on two ranks would hide an overrun that copies one onto the other.
+    let key = key ^ u64::from(std::process::id());
+    Pattern::noise(Element::UNSIGNED_CHAR, Buffer::GUARD, key, key)
+}
