@@ -1,0 +1,29 @@
+//! Builds the libraries of `tests/run/shims`, which stand between the program and `PMPI_`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+/// The shared library made from `shims/NAME.c`, for this build's MPI.
+pub fn build(name: &str) -> PathBuf {
+    static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let library = super::workshop().join(format!("lib{name}.so"));
+    let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
+    if !built.contains(name) {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/run/shims/{name}.c"));
+        // Another test process may have the old one loaded.
+        let fresh = library.with_extension(std::process::id().to_string());
+        let output = Command::new("cc")
+            .args(["-shared", "-fPIC", "-D_GNU_SOURCE"])
+            .args(shell_words::split(env!("MPIMARK_C_FLAGS")).unwrap())
+            .args([source.as_path(), Path::new("-o"), &fresh])
+            .args(shell_words::split(env!("MPIMARK_LINK_FLAGS")).unwrap())
+            .output()
+            .expect("the tests need a C compiler called cc");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        std::fs::rename(fresh, &library).unwrap();
+        built.insert(name.into());
+    }
+    library
+}

@@ -1,0 +1,6 @@
+//! Runs the program on the MPI that it was built against.
+//!
+//! Tests whose outcome depends on the library are under `every_library`, which `scripts/matrix` runs on each.
+
+mod every_library;
+mod harness;
