@@ -14,6 +14,7 @@ mod mpi;
 mod output;
 mod random;
 mod results;
+mod selection;
 mod validate;
 
 // For main.rs only: no part of the library's interface.

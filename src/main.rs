@@ -10,6 +10,7 @@ fn main() -> ExitCode {
         Request::Print(text) => commands::print(&text),
         Request::Features(request) => commands::features(request),
         Request::List => commands::list(),
+        Request::Run(request) => commands::run(*request),
         Request::Benchmark(request) => commands::benchmark(*request),
     });
     commands::conclude(outcome)

@@ -8,7 +8,7 @@ use super::suite::{Benchmark, Family};
 use crate::built;
 use crate::error::{Error, Result};
 use crate::measure::{Conditions, Length, Schedule};
-use crate::mpi::collective::{Form, Root};
+use crate::mpi::collective::{Flow, Form, Root};
 use crate::mpi::{Startup, Threads, WindowKind};
 
 pub struct Plan {
@@ -45,11 +45,11 @@ impl Plan {
     }
 
     fn check(&self) -> Result<()> {
-        let (family, settings) = (self.family(), &self.settings);
+        let family = self.family();
         if let Some(one_sided) = family.one_sided() {
             one_sided.accepts(self.synchronization())?;
         }
-        if matches!(family, Family::Collective(_, Form::Persistent)) && settings.root == Root::Rotating {
+        if matches!(family, Family::Collective(_, Form::Persistent)) && self.root() == Root::Rotating {
             return Err(Error::usage("the root of a persistent collective cannot rotate; use -k fixed:RANK"));
         }
         if matches!(family, Family::Threaded) && self.helpers().contains(&0) {
@@ -110,6 +110,10 @@ impl Plan {
             true => vec![self.settings.window],
             false => vec![1],
         }
+    }
+
+    pub fn root(&self) -> Root {
+        if self.family().flow().is_some_and(Flow::has_root) { self.settings.root } else { Root::Fixed(0) }
     }
 
     pub fn helpers(&self) -> [usize; 2] {

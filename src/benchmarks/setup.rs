@@ -147,7 +147,7 @@ impl<'a> Setup<'a> {
         let window = plan.windows().into_iter().max().unwrap_or(1);
         let buffers = match plan.family() {
             Family::Collective(operation, _) => {
-                let is_root = [Root::Fixed(rank), Root::Rotating].contains(&plan.settings.root);
+                let is_root = [Root::Fixed(rank), Root::Rotating].contains(&plan.root());
                 let (sent, received) = operation.flow.payloads(operation.peers(self.comm(), is_root));
                 sent + received
             }
@@ -183,9 +183,9 @@ fn check_job(job: &Job, plan: &Plan) -> Result<Vec<Link>> {
         let hosts: Vec<&str> = job.ranks.iter().map(|rank| rank.host.as_str()).collect();
         return company.links(&hosts, plan.settings.pairs.filter(|_| family.is_multi_pair_stream()));
     }
-    match plan.settings.root {
+    match plan.root() {
         _ if ranks < 2 => Err(pt2pt::wrong_rank_count("at least 2", ranks)),
-        Root::Fixed(root) if root >= ranks && family.flow().is_some_and(Flow::has_root) => {
+        Root::Fixed(root) if root >= ranks => {
             Err(Error::usage(format!("-k names rank {root}, but this job has ranks 0 to {}", ranks - 1)))
         }
         _ => Ok(Vec::new()),

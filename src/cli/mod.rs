@@ -1,12 +1,14 @@
 //! The command line. OMB's spellings end here, as typed options.
 
 mod flags;
+mod launching;
 mod options;
 mod values;
 
 use std::ffi::OsString;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
+pub use launching::RunRequest;
 use mpimark_probe::Format;
 pub use options::Options;
 use options::Subject;
@@ -20,6 +22,7 @@ pub enum Request {
     Print(String),
     Features(FeaturesRequest),
     List,
+    Run(Box<RunRequest>),
     Benchmark(Box<BenchmarkRequest>),
 }
 
@@ -54,6 +57,7 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Request> {
         (Some(benchmark), _) => benchmark_request(benchmark, Method::Omb, &matches),
         (_, Some(("features", matches))) => features_request(matches),
         (_, Some(("list", _))) => Ok(Request::List),
+        (_, Some(("run", matches))) => Ok(Request::Run(launching::run_request(matches)?.into())),
         (_, other) => match other.and_then(|(name, matches)| Some((benchmarks::find(name)?, matches))) {
             Some((benchmark, matches)) => benchmark_request(benchmark, Method::Own, matches),
             None => Err(Error::usage(format!("a command is needed\n\n{}", program().render_help()))),
@@ -84,6 +88,7 @@ pub(crate) fn program() -> Command {
         )
         .subcommand(features_command())
         .subcommand(Command::new("list").about("List every benchmark: enabled, or the symbols that it lacks"))
+        .subcommand(launching::run_command())
         .subcommands(benchmarks::all().iter().map(benchmark))
 }
 

@@ -29,7 +29,9 @@ pub struct Subject {
 impl Subject {
     /// The settings when no flag is given.
     pub fn defaults(self) -> Settings {
-        Settings { method: self.method, ..Settings::default() }
+        let single = Settings { method: self.method, ..Settings::default() };
+        // A whole survey has some two thousand rows.
+        if self.family.is_some() { single } else { Settings { budget: 0.02, precision: 0.02, ..single } }
     }
 
     fn flags(self) -> impl Iterator<Item = &'static Flag> {

@@ -2,12 +2,14 @@
 
 mod benchmark;
 mod features;
+mod run;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 pub use benchmark::benchmark;
 pub use features::{features, list};
+pub use run::run;
 
 use crate::error::{Kind, Result, tell};
 use crate::launch::surroundings;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::built;
 use crate::error::{Error, Kind, Result, tell, warn};
-use crate::launch::surroundings;
+use crate::launch::{channel, surroundings};
 use crate::measure::clock_cost;
 use crate::mpi::{self, Comm, Runtime, Startup, process, representation};
 use crate::results::Rank;
@@ -42,6 +42,7 @@ pub fn with_mpi(startup: Startup, work: impl FnOnce(&Job) -> Result<()>) -> Resu
 
 /// Tells an error that only this rank knows of, and ends the whole job.
 pub fn abandon(error: &Error) -> ! {
+    channel::last_words(error);
     tell(error);
     mpi::abort(error.exit_status().max(1))
 }

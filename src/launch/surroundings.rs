@@ -27,3 +27,11 @@ pub fn rank() -> Option<usize> {
 pub fn is_first() -> bool {
     rank().unwrap_or(0) == 0
 }
+
+/// Whether this process is a rank. A lone Slurm task is not: it is a shell or a job script.
+pub fn is_inside_launcher() -> bool {
+    match announced_job() {
+        Some((_, size, variable)) => size > 1 || !variable.starts_with("SLURM"),
+        None => rank().is_some(),
+    }
+}

@@ -1,8 +1,12 @@
 //! The one result type. Every writer reads it, and it is the stored JSON format.
 
+mod checks;
+mod merge;
 mod row;
 mod run;
 
+pub use checks::{CheckResult, CheckResults, Observation, Verdict};
+pub use merge::merge_launches;
 pub use row::{Basis, Overlap, RankSpread, Row, SlowestPair, Status, Unit};
 pub use run::{Library, Rank, Run};
 use serde::{Deserialize, Serialize};

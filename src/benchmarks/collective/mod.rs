@@ -21,7 +21,7 @@ struct Calling<'a> {
 
 pub fn run(trial: &Trial, operation: &'static Operation, form: Form) -> Result<Outcome> {
     let (settings, flow) = (&trial.plan.settings, operation.flow);
-    let manner = Manner { form, op: trial.op, root: settings.root, in_place: settings.in_place };
+    let manner = Manner { form, op: trial.op, root: trial.plan.root(), in_place: settings.in_place };
     let collective = Collective::new(operation, manner, trial.comm, trial.payload)?;
     let mut calling = Calling { collective, regions: None };
 

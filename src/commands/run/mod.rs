@@ -1,0 +1,172 @@
+//! `mpimark run`: a selection of benchmarks, under a launcher that it starts or one that started it.
+
+mod collector;
+
+use std::time::{Duration, SystemTime};
+
+use collector::Collector;
+
+use crate::benchmarks::{self, Benchmark, Event, Family, Listener, Plan, Settings};
+use crate::cli::RunRequest;
+use crate::error::{Error, Kind, Result};
+use crate::job;
+use crate::launch::channel::{self, Message};
+use crate::launch::{Casualty, Supervisor, Tracker, surroundings};
+use crate::measure::stats;
+use crate::mpi::Startup;
+use crate::mpi::collective::{Flow, Form};
+use crate::random::mix;
+use crate::results::Row;
+use crate::selection::{Names, select};
+
+pub fn run(request: RunRequest) -> Result<()> {
+    let settings = &request.options.settings;
+    if let Some(tasks) = &request.launch.worker {
+        return work(tasks, settings);
+    }
+    let all: Vec<&Benchmark> = benchmarks::all().iter().collect();
+    let hint = format!("give benchmarks from `mpimark list`, globs, or families: {}", FAMILIES.join(", "));
+    let selected = select(&request.launch.patterns, &all, names, &hint)?;
+    let plans: Vec<(&Benchmark, Result<Plan>)> =
+        selected.into_iter().map(|it| (it, plan(it, settings))).collect();
+
+    if surroundings::is_inside_launcher() && !request.launch.names_a_launch() {
+        return inside_launcher(&request, plans);
+    }
+    let mut collector = Collector::new(&request, true)?;
+    let plans = collector.admit(plans, request.launches)?;
+    let outcome = supervise(&request, &plans, &mut collector);
+    collector.finish(outcome)
+}
+
+const FAMILIES: [&str; 9] = [
+    "startup",
+    "pt2pt",
+    "congestion",
+    "one-sided",
+    "collective",
+    "blocking",
+    "nonblocking",
+    "persistent",
+    "neighbor",
+];
+
+/// What a benchmark can be selected by.
+fn names(benchmark: &Benchmark) -> Names {
+    let Benchmark { name, family, .. } = benchmark;
+    let groups = [
+        family.directory().split('/').next(),
+        matches!(family, Family::Collective(_, Form::Blocking)).then_some("blocking"),
+        family.is_nonblocking().then_some("nonblocking"),
+        name.ends_with("_persistent").then_some("persistent"),
+        family.flow().is_some_and(Flow::among_neighbors).then_some("neighbor"),
+    ];
+    let exact = groups.into_iter().flatten().map(str::to_owned).chain([format!("osu_{name}")]).collect();
+    Names { own: name.clone(), groups: exact }
+}
+
+fn plan(benchmark: &'static Benchmark, settings: &Settings) -> Result<Plan> {
+    if matches!(benchmark.family, Family::Hello) {
+        return Err(Error::usage("it measures nothing"));
+    }
+    let mut settings = settings.clone();
+    if let Some(log) = settings.validation.as_mut().and_then(|validation| validation.log.as_mut()) {
+        log.push(&benchmark.name);
+    }
+    Plan::new(benchmark, settings)
+}
+
+/// Passes on the rows of a benchmark.
+struct Rows<F>(F);
+
+impl<F: FnMut(&Row) -> Result<()>> Listener for Rows<F> {
+    fn hear(&mut self, _: &Plan, event: Event) -> Result<()> {
+        if let Event::Row(row) = event { self.0(row) } else { Ok(()) }
+    }
+}
+
+/// Thread support slows every call, so it is asked for only if all the plans need it.
+fn common_startup<'a>(plans: impl Iterator<Item = &'a Plan>) -> Startup {
+    plans.map(Plan::startup).min().unwrap_or_default()
+}
+
+/// A rank that a supervisor has started.
+fn work(tasks: &[String], settings: &Settings) -> Result<()> {
+    let known = tasks.iter().filter_map(|name| benchmarks::find(name));
+    let tasks: Vec<(&str, Plan)> =
+        known.map(|it| Ok((it.name.as_str(), plan(it, settings)?))).collect::<Result<_>>()?;
+    let startup = common_startup(tasks.iter().map(|(_, plan)| plan));
+    channel::serve(startup, settings.describe(), &tasks, |job, plan| {
+        let mut rows = Rows(|row: &Row| channel::send(&Message::Row(row.clone().into())));
+        benchmarks::run(job, plan, &mut rows).map(|()| String::new())
+    })
+}
+
+fn inside_launcher(request: &RunRequest, plans: Vec<(&Benchmark, Result<Plan>)>) -> Result<()> {
+    if request.launches > 1 {
+        return Err(Error::usage(
+            "--launches needs to start the ranks itself: run mpimark without a launcher",
+        ));
+    }
+    job::with_mpi(common_startup(plans.iter().flat_map(|(_, plan)| plan)), |job| {
+        let world = job.world();
+        let mut collector = world.agree(Collector::new(request, job.is_speaker()))?;
+        let run = job.describe(request.options.settings.describe())?;
+        let plans = world.agree(collector.started(run).and_then(|()| collector.admit(plans, 1)))?;
+        for plan in &plans {
+            collector.begun(&plan.benchmark.name);
+            match benchmarks::run(job, plan, &mut Rows(|row: &Row| collector.row(row.clone()))) {
+                Err(error) if !error.shared => {
+                    let lost = collector.lost(&plan.benchmark.name, Casualty::Error(error.clone()));
+                    // The abort that follows reports the error itself.
+                    let _ = collector.finish(lost);
+                    return Err(error.about(&plan.benchmark.name));
+                }
+                outcome => {
+                    world.agree(collector.done(&plan.benchmark.name, outcome.map(|()| String::new())))?
+                }
+            }
+        }
+        world.agree(collector.finish(Ok(())))
+    })
+}
+
+/// How long a row may take before it counts as a hang: generous for its number of rounds.
+fn default_patience(settings: &Settings) -> Duration {
+    let iterations = settings.iterations.unwrap_or(if settings.validation.is_some() { 10_000 } else { 0 });
+    let rounds = settings.validation.as_ref().map_or(1, |_| 1 + settings.extra_rounds.unwrap_or(5));
+    let seconds =
+        20.0 + 4.0 * settings.budget + 0.1 * ((iterations + settings.warmup.unwrap_or(0)) * rounds) as f64;
+    Duration::from_secs_f64(seconds.round())
+}
+
+fn supervise(request: &RunRequest, plans: &[Plan], collector: &mut Collector) -> Result<()> {
+    let patience = request.launch.timeout.unwrap_or(default_patience(&request.options.settings));
+    let mut supervisor =
+        Supervisor::new(request.launch.launcher()?, std::env::args_os().skip(1).collect(), patience)?;
+
+    // MPI starts once a launch, so an interval for that takes launches of its own.
+    if let Some(init) = plans.iter().find(|plan| matches!(plan.family(), Family::Init)) {
+        for _ in request.launches..stats::FEWEST {
+            collector.quietly(|collector| supervisor.perform(&[&init.benchmark.name], false, collector))?;
+        }
+    }
+    let seed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
+    for launch in 0..request.launches as u64 {
+        let mut order: Vec<(u64, &Plan)> =
+            (0..).zip(plans).filter(|(_, plan)| !collector.has_ended(plan)).collect();
+        // Shuffled, so that drift and the after-effects of one benchmark fall on no other in particular.
+        let place = |index| if request.launches > 1 { mix(mix(seed, launch), index) } else { index };
+        order.sort_by_key(|&(index, plan)| (plan.startup(), place(index)));
+        for batch in order.chunk_by(|a, b| a.1.startup() == b.1.startup()) {
+            let tasks: Vec<&str> = batch.iter().map(|(_, plan)| plan.benchmark.name.as_str()).collect();
+            supervisor.perform(&tasks, false, collector)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether an error leaves a benchmark out, as opposed to showing that something is wrong.
+fn is_skip(error: &Error) -> bool {
+    matches!(error.kind, Kind::Usage | Kind::Lacking)
+}

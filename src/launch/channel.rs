@@ -1,0 +1,84 @@
+//! What ranks tell their supervisor: one marked line of JSON each, among whatever else is on stdout.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::job::{self, Job};
+use crate::mpi::Startup;
+use crate::output::print;
+use crate::results::{Row, Run};
+
+const MARK: &str = "@mpimark:";
+
+static SUPERVISED: AtomicBool = AtomicBool::new(false);
+
+#[derive(Serialize, Deserialize)]
+pub enum Message {
+    /// From each rank, once MPI runs.
+    Alive {
+        pid: u32,
+        host: String,
+    },
+    Started(Box<Run>),
+    /// From each rank, so that a crash is not blamed on a task whose last words were lost with it.
+    Begin(String),
+    Row(Box<Row>),
+    /// A long task is getting on.
+    Progress,
+    /// With a remark, or with an error that all ranks survived.
+    Done(String, Result<String>),
+    /// From a rank that is about to abort the job.
+    Fatal(Error),
+    /// From each rank, after MPI has ended.
+    Finished,
+}
+
+pub fn send(message: &Message) -> Result<()> {
+    print(&format!("{MARK}{}\n", serde_json::to_string(message).map_err(Error::usage)?))
+}
+
+/// The message in a line, if it is marked as one. Launchers may put a rank's label in front.
+pub fn parse(line: &str) -> Option<Result<Message, serde_json::Error>> {
+    line.split_once(MARK).map(|(_, json)| serde_json::from_str(json))
+}
+
+/// Lets the supervisor, if there is one, know why the job is about to be aborted.
+pub fn last_words(error: &Error) {
+    if SUPERVISED.load(Ordering::Relaxed) {
+        // The abort goes ahead either way, and then reads as a crash.
+        let _ = send(&Message::Fatal(error.clone()));
+    }
+}
+
+/// The life of a supervised rank: performs each task in turn and reports on it.
+pub fn serve<T>(
+    startup: Startup,
+    method: String,
+    tasks: &[(&str, T)],
+    mut perform: impl FnMut(&Job, &T) -> Result<String>,
+) -> Result<()> {
+    SUPERVISED.store(true, Ordering::Relaxed);
+    let served = job::with_mpi(startup, |job| {
+        let from_first = |message| if job.is_speaker() { send(&message) } else { Ok(()) };
+        send(&Message::Alive { pid: std::process::id(), host: kernel_host_name() })?;
+        from_first(Message::Started(job.describe(method)?.into()))?;
+        for &(name, ref task) in tasks {
+            job.world().meet()?;
+            send(&Message::Begin(name.into()))?;
+            match perform(job, task) {
+                Err(error) if !error.shared => return Err(error),
+                outcome => from_first(Message::Done(name.into(), outcome))?,
+            }
+        }
+        Ok(())
+    });
+    served.inspect_err(last_words)?;
+    send(&Message::Finished)
+}
+
+/// Within which process ids have a meaning. MPI's own name for a host may be any other.
+pub fn kernel_host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
