@@ -125,3 +125,57 @@ pub(crate) fn check_name(name: &str) -> Result<(), Error> {
     }
     Err(Error::new(format!("{name:?} is not a C identifier; write it as in mpi.h, such as MPI_Bcast_init")))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    const SMALL: &str = r#"
+        [benchmarks]
+        ping = ["MPI_Send|MPI_Recv"]
+        [features.basic]
+        about = "Messages"
+        since."1.0" = ["MPI_Send", "MPI_Recv"]
+    "#;
+
+    #[test]
+    fn a_mistake_names_its_key() {
+        for (right, wrong, message) in [
+            (
+                "|MPI_Recv",
+                "|MPI_Rcv",
+                "benchmarks.ping: `MPI_Rcv` is in no feature; did you mean `MPI_Recv`?",
+            ),
+            ("about", "abuot", "unknown field `abuot`"),
+            ("\"Messages\"", "3", "about = 3"),
+            ("1.0", "one", "features.basic.since.\"one\": expected a version"),
+            (", \"MPI_Recv", ", \"MPI_SEND", "features.basic.since.\"1.0\": `MPI_SEND` is already under"),
+            (
+                ", \"MPI_Recv",
+                ", \"MPI Recv",
+                "features.basic.since.\"1.0\": \"MPI Recv\" is not a C identifier",
+            ),
+            ("[\"MPI_Send\", \"MPI_Recv\"]", "[]", "features.basic: a feature needs"),
+            ("basic", "Basic", "features.Basic: name a feature in lower-case"),
+        ] {
+            let error = Catalogue::parse(&SMALL.replace(right, wrong)).unwrap_err().to_string();
+            assert!(error.contains(message), "{error}");
+        }
+    }
+
+    #[test]
+    fn no_edit_of_one_character_lets_a_bad_name_through() {
+        let mut random = Random(4);
+        for _ in 0..2000 {
+            let (mut text, at) = (SMALL.to_owned(), random.below(SMALL.len()));
+            let replacement = *random.pick(&["", " ", "\"", "|", ".", "\n", "é", "x", "]"]);
+            text.replace_range(at..=at, replacement);
+            if let Ok(catalogue) = Catalogue::parse(&text) {
+                let names: Vec<_> = catalogue.symbols().map(|(name, _)| name).collect();
+                let mut needs = catalogue.benchmarks.values().flatten().flat_map(|need| alternatives(need));
+                assert!(names.iter().all(|it| check_name(it).is_ok()) && needs.all(|it| names.contains(&it)));
+            }
+        }
+    }
+}

@@ -25,3 +25,7 @@ pub use {
     discovery::Mpi,
     engine::{Findings, Probe},
 };
+
+#[cfg(all(test, feature = "engine"))]
+#[path = "../tests/support/random.rs"]
+mod random;

@@ -142,3 +142,55 @@ fn is_system(folder: &Path) -> bool {
     let base = folder.parent().filter(|_| is_multiarch).unwrap_or(folder);
     ["/lib", "/lib64", "/usr/lib", "/usr/lib64"].iter().any(|system| base == Path::new(system))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    fn parse(line: &str) -> Flags {
+        Flags::parse(line.split_whitespace().map(String::from))
+    }
+
+    #[test]
+    fn every_spelling_of_a_run_path_is_one() {
+        for line in ["-Wl,-rpath,/d", "-Wl,-rpath -Wl,/d", "-Xlinker -rpath -Xlinker /d", "-Wl,-rpath=/d:/d"]
+        {
+            assert_eq!(parse(line).link(true)[1..], ["-Wl,-rpath=/d"], "{line}");
+            assert_eq!(parse(line).link(false)[1..], ["-Wl,-rpath-link=/d"], "{line}");
+        }
+        assert_eq!(parse("-Wl,-rpath-link,/d").link(true)[1..], ["-Wl,-rpath-link", "-Wl,/d"]);
+    }
+
+    #[test]
+    fn a_library_folder_joins_the_run_path_unless_the_loader_knows_it() {
+        assert_eq!(parse("-L /usr -L/usr/lib").link(true)[1..], ["-L/usr", "-L/usr/lib", "-Wl,-rpath=/usr"]);
+        assert!(is_system(Path::new("/usr/lib/x86_64-linux-gnu")) && !is_system(Path::new("/usr/lib/mpich")));
+    }
+
+    #[test]
+    fn any_line_keeps_its_order_and_its_stages() {
+        // A piece of a line, and what preprocessing and linking get of it.
+        let pieces = [
+            ("-I /i", "-I/i", ""),
+            ("-isystem /s", "-isystem/s", ""),
+            ("-D A=1", "-DA=1", ""),
+            ("-l m", "", "-lm"),
+            ("/x/libmpi.a", "", "/x/libmpi.a"),
+            ("-pthread", "", "-pthread"),
+            ("-Wl,-z,now", "", "-Wl,-z -Wl,now"),
+            ("-Xlinker a,b", "", "-Xlinker a,b"),
+        ];
+        let mut random = Random(5);
+        for _ in 0..500 {
+            let chosen: Vec<_> = (0..random.below(12)).map(|_| random.pick(&pieces)).collect();
+            let words = |part: fn(&(&'static str, &'static str, &'static str)) -> &'static str| {
+                chosen.iter().flat_map(|piece| part(piece).split_whitespace()).collect::<Vec<_>>()
+            };
+            let cut_short = random.pick(&["", "-I", "-Xlinker", "-l"]);
+            let flags = parse(&format!("{} {cut_short}", words(|piece| piece.0).join(" ")));
+            assert_eq!(flags.preprocess, words(|piece| piece.1));
+            assert_eq!(flags.link(true)[1..], words(|piece| piece.2));
+        }
+    }
+}

@@ -105,10 +105,14 @@ impl Mpi {
         names.push("mpiexec".into());
 
         let beside_wrapper = links.iter().rev().filter_map(|link| link.parent()).map(PathBuf::from);
-        let libraries = self.answer.flags.library_folders();
+        let libraries = self.library_folders();
         let beside_library = libraries.into_iter().flat_map(prefixes).map(|prefix| prefix.join("bin"));
         let in_folder = |folder: PathBuf| names.iter().map(|it| folder.join(it)).find(|it| is_executable(it));
         beside_wrapper.chain(beside_library).find_map(in_folder)
+    }
+
+    pub(crate) fn library_folders(&self) -> Vec<&Path> {
+        self.answer.flags.library_folders()
     }
 
     pub(crate) fn wrapped_compiler(&self) -> Option<&[String]> {

@@ -92,6 +92,12 @@ pub(super) fn package(name: &str, environment: &mut Environment) -> Result<Answe
         "PKG_CONFIG_SYSROOT_DIR",
     ]);
     let name = if name.ends_with(".pc") { absolute(name).display().to_string() } else { name.to_owned() };
+    if name.ends_with(".pc") && name.contains(char::is_whitespace) {
+        return Err(Error::new(
+            "pkg-config splits a path at spaces; put the file's folder on PKG_CONFIG_PATH, \
+             and set MPI_PKG_CONFIG to the package's name",
+        ));
+    }
     let mut config = pkg_config::Config::new();
     let library = config.cargo_metadata(false).env_metadata(false).probe(&name).map_err(|error| {
         Error::new(match error {

@@ -69,7 +69,10 @@ impl Compiler {
     ) -> Result<Outcome, Error> {
         let folder = self.workspace(program)?;
         let [source, object, executable] = ["probe.c", "probe.o", "probe"].map(|it| folder.path().join(it));
-        if let Err(messages) = self.run(self.command().arg("-c").arg(source).arg("-o").arg(&object))? {
+        // Link-time optimisation would put off some of the compiler's errors until the link.
+        let mut compile = self.command();
+        compile.args(["-fno-lto", "-c"]).arg(source).arg("-o").arg(&object);
+        if let Err(messages) = self.run(&mut compile)? {
             return Ok(Outcome::NotCompiled(messages));
         }
         let mut link = self.command();

@@ -1,18 +1,26 @@
 //! The two control probes, without which a broken toolchain would read as all yes or all no.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::claim::{Claim, program};
 use super::compiler::{Compiler, Outcome};
-use crate::Error;
+use crate::{Error, Mpi};
 
 /// Checks that a link can succeed, and returns the shared library that defines `MPI_Init`.
-pub(super) fn positive(compiler: &Compiler) -> Result<Option<PathBuf>, Error> {
-    match compiler.build(&program(&[]))? {
-        Outcome::Linked { messages, executable } => Ok(shared_library(&messages, &executable)),
-        Outcome::NotCompiled(messages) => Err(cannot("compile", compiler, &messages)),
-        Outcome::NotLinked(messages) => Err(cannot("link", compiler, &messages)),
+pub(super) fn positive(compiler: &Compiler, mpi: &Mpi) -> Result<Option<PathBuf>, Error> {
+    let (trace, executable) = match compiler.build(&program(&[]))? {
+        Outcome::Linked { messages, executable } => (messages, executable),
+        Outcome::NotCompiled(messages) => return Err(cannot("compile", compiler, &messages)),
+        Outcome::NotLinked(messages) => return Err(cannot("link", compiler, &messages)),
+    };
+    let Some(linked) = shared_library(&trace) else { return Ok(None) };
+    if let Some(meant) = passed_over(linked, mpi) {
+        let cause = format!("the linker passed over {} for {}", meant.display(), linked.display());
+        return Err(cannot("link", compiler, &cause));
     }
+    Ok(loaded_file(linked, &executable))
 }
 
 /// Checks that a link can fail.
@@ -39,11 +47,28 @@ pub(super) fn cannot(stage: &str, compiler: &Compiler, messages: &str) -> Error 
 }
 
 /// Reads the linker's trace of `MPI_Init`, which sees through linker scripts and search paths.
-fn shared_library(trace: &str, executable: &[u8]) -> Option<PathBuf> {
+fn shared_library(trace: &str) -> Option<&Path> {
     let line = trace.lines().find(|line| line.ends_with("definition of MPI_Init"))?;
     let linked = Path::new(line.rsplit(": ").nth(1)?);
-    let name = linked.file_name()?.to_str().filter(|name| name.contains(".so"))?;
-    // The program records the name it will load (libmpi.so.12), which may be a copy of what it was linked to.
+    linked.file_name()?.to_str()?.contains(".so").then_some(linked)
+}
+
+/// A linker skips a library of the wrong architecture in silence, and may then find the system's MPI.
+fn passed_over(linked: &Path, mpi: &Mpi) -> Option<PathBuf> {
+    let name = linked.file_name()?;
+    let candidates = |folder: &Path| [folder.join(name), folder.join(name).with_extension("a")];
+    let meant = mpi.library_folders().into_iter().flat_map(candidates).find(|file| file.is_file())?;
+    let mut magic = [0; 4];
+    File::open(&meant).ok()?.read_exact(&mut magic).ok()?;
+    // Anything else is a linker script, which may well lead to another folder.
+    let is_binary = [b"\x7fELF", b"!<ar"].contains(&&magic);
+    let same_folder = meant.parent()?.canonicalize().ok() == linked.parent()?.canonicalize().ok();
+    (is_binary && !same_folder && meant.canonicalize().ok() != linked.canonicalize().ok()).then_some(meant)
+}
+
+/// A program records the name that it will load (libmpi.so.12), which may be a copy of what it was linked to.
+fn loaded_file(linked: &Path, executable: &[u8]) -> Option<PathBuf> {
+    let name = linked.file_name()?.to_str()?;
     let strings = executable.split(|&byte| byte == 0).filter_map(|bytes| str::from_utf8(bytes).ok());
     let loaded = strings.filter(|it| it.starts_with(name)).map(|it| linked.with_file_name(it));
     loaded.chain([linked.to_owned()]).find_map(|path| path.canonicalize().ok())

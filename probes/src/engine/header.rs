@@ -68,3 +68,39 @@ impl Macro {
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word_character(c)).filter(|word| !word.is_empty())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn only_a_macro_that_forwards_its_arguments_unchanged_is_an_alias() {
+        for (definition, alias) in [
+            (" B", Some("B")),
+            ("(x,y) B(x, (y))", Some("B")),
+            ("(...) B(__VA_ARGS__)", Some("B")),
+            ("() B()", Some("B")),
+            ("(x,y) B(y, x)", None),
+            ("(x) B(x, 0)", None),
+            ("(x) (MPI_Fint)(x)", None),
+            ("(x) x", None),
+            ("", None),
+        ] {
+            assert_eq!(Macro::parse(definition).alias(), alias, "{definition}");
+        }
+    }
+
+    #[test]
+    fn the_last_directive_about_a_name_counts_whatever_surrounds_it() {
+        let mut random = Random(6);
+        for _ in 0..2000 {
+            let pieces = ["#define ", "#undef ", "A", "(", ")", ",", " ", "\n", "é", "..."];
+            let noise: String = (0..random.below(20)).map(|_| *random.pick(&pieces)).collect();
+            let &(last, body) = random.pick(&[("#define A 1", Some("1")), ("#undef A", None)]);
+            let header = Header::parse(&format!("{noise}\n{last}\n"));
+            assert_eq!(header.definition("A").map(|it| it.body.as_str()), body, "{noise:?}");
+            assert!(header.macros.values().all(|it| it.alias().is_none_or(|name| it.body.starts_with(name))));
+        }
+    }
+}

@@ -74,7 +74,8 @@ impl<'a> Probe<'a> {
 
     fn examine(&self, catalogue: &Catalogue, names: &[&str]) -> Result<Findings, Error> {
         let compiler = Compiler::new(self.mpi)?;
-        let (library_file, preprocessed) = both(|| control::positive(&compiler), || compiler.preprocess());
+        let (library_file, preprocessed) =
+            both(|| control::positive(&compiler, self.mpi), || compiler.preprocess());
         let library_file = library_file?;
         let preprocessed =
             preprocessed?.map_err(|messages| control::cannot("preprocess", &compiler, &messages))?;

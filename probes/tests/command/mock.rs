@@ -1,0 +1,89 @@
+//! A mock MPI: a header, a library and a wrapper that a test can edit.
+
+use std::process::Command;
+use std::sync::LazyLock;
+
+use mpimark_probe::Report;
+
+use crate::support::{Run, SETTINGS, Sandbox, run};
+
+/// The flags of the mock, for [`Sandbox::wrapper`].
+pub const FLAGS: &str = r#"-I"$root/include" -L"$root/lib" -lmpi"#;
+
+/// The report on a library that has every procedure and constant of the catalogue.
+pub static COMPLETE: LazyLock<Report> = LazyLock::new(|| {
+    let names = Mock::new("", "").report(&[]).symbols.into_keys().collect::<Vec<_>>();
+    Mock::with(names.iter().map(String::as_str)).report(&[])
+});
+
+pub struct Mock {
+    pub sandbox: Sandbox,
+    pub wrapper: String,
+}
+
+impl Mock {
+    /// The header and the library each get `MPI_Init` and `MPI_Finalize` besides their own text.
+    pub fn new(header: &str, library: &str) -> Self {
+        Self::built_by("cc", "lib/libmpi.so", header, library)
+    }
+
+    pub fn with<'a>(names: impl IntoIterator<Item = &'a str> + Clone) -> Self {
+        Self::new(&declarations(names.clone()), &definitions(names))
+    }
+
+    pub fn built_by(compiler: &str, file: &str, header: &str, library: &str) -> Self {
+        let sandbox = Sandbox::new();
+        sandbox.library(compiler, file, &(definitions(["MPI_Init", "MPI_Finalize"]) + library), &[]);
+        let mock = Self { wrapper: sandbox.wrapper("bin/mpicc", &format!("cc {FLAGS}")), sandbox };
+        mock.set_header(header);
+        mock
+    }
+
+    pub fn set_header(&self, text: &str) {
+        let basics = "int MPI_Init(int *, char ***);\nint MPI_Finalize(void);\n";
+        self.sandbox.write("include/mpi.h", &format!("{basics}{text}\n"));
+    }
+
+    pub fn set_wrapper(&self, line: &str) {
+        self.sandbox.wrapper("bin/mpicc", line);
+    }
+
+    pub fn probe(&self, settings: &[(&str, &str)], arguments: &[&str]) -> Run {
+        probe(settings, &[&["--mpicc", &self.wrapper], arguments].concat())
+    }
+
+    pub fn report(&self, arguments: &[&str]) -> Report {
+        self.probe(&[], &[&JSON, arguments].concat()).report()
+    }
+}
+
+pub const JSON: [&str; 2] = ["--format", "json"];
+
+/// Runs the command with no MPI setting but `settings`.
+pub fn probe(settings: &[(&str, &str)], arguments: &[&str]) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mpimark-probe"));
+    for name in SETTINGS {
+        command.env_remove(name);
+    }
+    run(command.envs(settings.iter().copied()).args(arguments))
+}
+
+fn is_procedure(name: &&str) -> bool {
+    name.contains(char::is_lowercase)
+}
+
+pub fn declarations<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let declare = |name| match is_procedure(&name) {
+        true => format!("int {name}(int);\n"),
+        false => format!("enum {{ {name} }};\n"),
+    };
+    names.into_iter().map(declare).collect()
+}
+
+pub fn definitions<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    names
+        .into_iter()
+        .filter(is_procedure)
+        .map(|name| format!("int {name}(int it) {{ return it; }}\n"))
+        .collect()
+}

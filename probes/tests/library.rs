@@ -1,0 +1,86 @@
+//! Verdicts on the real MPI that the environment names. `scripts/matrix` runs these on each library.
+
+#[path = "support/random.rs"]
+mod random;
+#[path = "support/skip.rs"]
+mod skip;
+
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use mpimark_probe::{Coverage, Findings, Format, Mpi, Probe, Status};
+
+/// One row a symbol, and one column of `yes`, `no` or `macro` a library.
+const FIXTURE: &str = include_str!("fixtures/symbols.tsv");
+
+static MPI: LazyLock<Mpi> = LazyLock::new(|| Mpi::find().unwrap());
+static FOUND: LazyLock<Findings> = LazyLock::new(|| Probe::new(&MPI).run().unwrap());
+
+/// The library's name as the fixture would spell it: `openmpi-4.1`.
+fn short_name() -> String {
+    let library = &FOUND.report.library;
+    let vendor = library.vendor.replace("Intel MPI", "intel").replace(' ', "").to_lowercase();
+    format!("{vendor}-{}", library.version.split('.').take(2).collect::<Vec<_>>().join("."))
+}
+
+#[test]
+fn verdicts_equal_the_fixture() {
+    let named = env::var("MPIMARK_TEST_LIBRARY").ok();
+    let is_abi = named.as_deref() == Some("mpich-5.0-abi");
+    let name = if is_abi { "mpich-5.0".into() } else { short_name() };
+    assert!(is_abi || named.is_none_or(|named| named == name), "probed {name}");
+    let mut rows = FIXTURE.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let Some(column) = rows.next().unwrap().iter().position(|heading| *heading == name) else {
+        return skip::skip(&format!("the fixture has no column for {name}"));
+    };
+    for row in rows {
+        let symbol = &FOUND.report.symbols[row[0]];
+        let expected = match row[0] {
+            "MPI_ABI_VERSION" | "MPI_ABI_SUBVERSION" if is_abi => "yes",
+            "MPI_Session_c2f" | "MPI_Session_f2c" if is_abi => "no",
+            _ => row[column],
+        };
+        let found = match symbol.status {
+            Status::Present => "yes",
+            Status::Macro => "macro",
+            _ => "no",
+        };
+        assert_eq!((found, symbol.since.as_str()), (expected, row[2]), "{} on {name}", row[0]);
+    }
+}
+
+#[test]
+fn verdicts_equal_those_of_one_program_a_symbol() {
+    if env::var_os("MPIMARK_TEST_ISOLATED").is_some() {
+        assert_eq!(Probe::new(&MPI).isolated(true).run().unwrap().report, FOUND.report);
+    }
+    // The sample's programs share nothing with the prober's templates.
+    let folder = tempfile::tempdir().unwrap();
+    let symbols = Vec::from_iter(FOUND.report.symbols.iter().filter(|(_, it)| it.status != Status::Macro));
+    let mut random = random::Random(short_name().bytes().map(u64::from).sum());
+    for _ in 0..16 {
+        let (name, symbol) = random.pick(&symbols);
+        let program = format!("{}int main(void) {{ volatile long it = (long){name}; }}", MPI.includes());
+        fs::write(folder.path().join("one.c"), program).unwrap();
+        let mut cc = Command::new("cc");
+        cc.current_dir(&folder).args(MPI.compile_flags()).arg("one.c").args(MPI.link_flags());
+        assert_eq!(cc.output().unwrap().status.success(), symbol.status.is_available(), "{name}");
+    }
+}
+
+#[test]
+fn every_mpi_3_symbol_is_found() {
+    for feature in ["point-to-point", "collectives", "one-sided", "support"] {
+        assert_eq!(FOUND.report.features[feature].status, Coverage::Full, "{feature}");
+    }
+}
+
+#[test]
+fn the_text_report_fits_one_screen() {
+    let text = FOUND.report.render(Format::Text, false);
+    assert!(text.lines().count() <= 24 && text.lines().all(|line| line.len() <= 100), "{text}");
+    for symbol in FOUND.report.benchmarks.values().flat_map(|benchmark| &benchmark.missing) {
+        assert!(text.contains(symbol), "no {symbol} in:\n{text}");
+    }
+}
