@@ -5,8 +5,10 @@
 
 mod benchmarks;
 mod built;
+mod compare;
 mod error;
 mod face;
+mod input;
 mod job;
 mod launch;
 mod measure;

@@ -11,6 +11,7 @@ fn main() -> ExitCode {
         Request::Features(request) => commands::features(request),
         Request::List => commands::list(),
         Request::Run(request) => commands::run(*request),
+        Request::Compare(request) => commands::compare(request),
         Request::Benchmark(request) => commands::benchmark(*request),
     });
     commands::conclude(outcome)

@@ -1,5 +1,6 @@
 //! The command line. OMB's spellings end here, as typed options.
 
+mod compare;
 mod flags;
 mod launching;
 mod options;
@@ -8,6 +9,7 @@ mod values;
 use std::ffi::OsString;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
+pub use compare::CompareRequest;
 pub use launching::RunRequest;
 use mpimark_probe::Format;
 pub use options::Options;
@@ -23,6 +25,7 @@ pub enum Request {
     Features(FeaturesRequest),
     List,
     Run(Box<RunRequest>),
+    Compare(CompareRequest),
     Benchmark(Box<BenchmarkRequest>),
 }
 
@@ -58,6 +61,7 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Request> {
         (_, Some(("features", matches))) => features_request(matches),
         (_, Some(("list", _))) => Ok(Request::List),
         (_, Some(("run", matches))) => Ok(Request::Run(launching::run_request(matches)?.into())),
+        (_, Some(("compare", matches))) => compare::request(matches),
         (_, other) => match other.and_then(|(name, matches)| Some((benchmarks::find(name)?, matches))) {
             Some((benchmark, matches)) => benchmark_request(benchmark, Method::Own, matches),
             None => Err(Error::usage(format!("a command is needed\n\n{}", program().render_help()))),
@@ -89,6 +93,7 @@ pub(crate) fn program() -> Command {
         .subcommand(features_command())
         .subcommand(Command::new("list").about("List every benchmark: enabled, or the symbols that it lacks"))
         .subcommand(launching::run_command())
+        .subcommand(compare::command())
         .subcommands(benchmarks::all().iter().map(benchmark))
 }
 

@@ -1,6 +1,7 @@
 //! One function for each thing that the program does.
 
 mod benchmark;
+mod compare;
 mod features;
 mod run;
 
@@ -8,6 +9,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 pub use benchmark::benchmark;
+pub use compare::compare;
 pub use features::{features, list};
 pub use run::run;
 

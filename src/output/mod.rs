@@ -1,5 +1,6 @@
 //! A small writer for each format.
 
+pub mod comparison;
 mod csv;
 mod file;
 mod omb;

@@ -4,12 +4,14 @@ mod checks;
 mod merge;
 mod row;
 mod run;
+mod series;
 
 pub use checks::{CheckResult, CheckResults, Observation, Verdict};
 pub use merge::merge_launches;
 pub use row::{Basis, Overlap, RankSpread, Row, SlowestPair, Status, Unit};
 pub use run::{Library, Rank, Run};
 use serde::{Deserialize, Serialize};
+pub use series::by_series;
 
 pub const SCHEMA: u64 = 1;
 

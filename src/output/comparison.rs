@@ -1,0 +1,95 @@
+//! A comparison as text: a table for each series, then a summary.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::figure;
+use crate::compare::{Finding, Verdict};
+use crate::results::{Row, Status, by_series};
+
+const COLUMNS: [(&str, usize); 6] =
+    [("size", 10), ("old", 11), ("new", 11), ("new/old", 9), ("95% interval", 18), ("p", 8)];
+/// The summary names at most so many benchmarks for one verdict.
+const NAMES_SHOWN: usize = 8;
+
+fn word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Slower => "SLOWER",
+        Verdict::NewlyFails => "NEWLY FAILS",
+        Verdict::Faster => "faster",
+        Verdict::Quiet => "no change shown",
+        Verdict::MaybeSlower => "slower?",
+        Verdict::MaybeFaster => "faster?",
+        Verdict::Untested => "untested",
+        Verdict::NewlySkipped => "newly skipped",
+        Verdict::NewlyMeasured => "newly measured",
+        Verdict::Unmeasured => "measured in neither",
+        Verdict::OnlyOld => "only in old",
+        Verdict::OnlyNew => "only in new",
+    }
+}
+
+/// Names come from files, and must neither break a line nor drive the terminal.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+pub fn render(findings: &[Finding], threshold_percent: f64) -> String {
+    let mut lines = Vec::new();
+    for series in by_series(findings, |finding| finding.pair.row()) {
+        let row = series[0].pair.row();
+        lines.push(format!("# {} ({})", row.series(), row.unit.name()));
+        lines.push(format!("#{}", &aligned(COLUMNS.map(|(heading, _)| heading.into()))[1..]));
+        lines.extend(series.into_iter().map(line));
+        lines.push(String::new());
+    }
+    lines.push(format!(
+        "# rows by verdict, at a threshold of {threshold_percent}%; p is corrected for their number"
+    ));
+    lines.extend(summary(findings));
+    lines.iter().map(|line| plain(line.trim_end()) + "\n").collect()
+}
+
+fn aligned(cells: [String; COLUMNS.len()]) -> String {
+    cells.iter().zip(COLUMNS).map(|(cell, (_, width))| format!(" {cell:>0$}", width - 1)).collect()
+}
+
+fn line(finding: &Finding) -> String {
+    let value = |row: &Row| match row.status {
+        Status::Ok => row.typical().map(figure),
+        Status::Failed => Some("failed".into()),
+        Status::Skipped => Some("skipped".into()),
+    };
+    let ([old, new], change, row) = (finding.pair.sides(), finding.change.as_ref(), finding.pair.row());
+    let cells = [
+        row.size.map(|size| size.to_string()),
+        old.and_then(value),
+        new.and_then(value),
+        change.map(|change| figure(change.ratio)),
+        change.and_then(|change| change.interval).map(|ends| ends.map(figure).join("..")),
+        change
+            .and_then(|change| change.p)
+            .map(|p| if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") }),
+    ];
+    let is_plain = matches!(finding.verdict, Verdict::Quiet | Verdict::Untested);
+    let detail = row.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
+    let remark = if is_plain { String::new() } else { format!("{}{detail}", word(finding.verdict)) };
+    format!("{}  {remark}", aligned(cells.map(|cell| cell.unwrap_or("-".into()))))
+}
+
+fn summary(findings: &[Finding]) -> impl Iterator<Item = String> {
+    let mut tally: BTreeMap<Verdict, (usize, BTreeSet<&str>)> = BTreeMap::new();
+    for finding in findings {
+        let (rows, benchmarks) = tally.entry(finding.verdict).or_default();
+        *rows += 1;
+        if !matches!(finding.verdict, Verdict::Quiet | Verdict::Untested) {
+            benchmarks.insert(&finding.pair.row().benchmark);
+        }
+    }
+    tally.into_iter().map(|(verdict, (rows, benchmarks))| {
+        let mut names = benchmarks.iter().take(NAMES_SHOWN).copied().collect::<Vec<_>>().join(", ");
+        if benchmarks.len() > NAMES_SHOWN {
+            names += &format!(" and {} more", benchmarks.len() - NAMES_SHOWN);
+        }
+        format!("# {rows:>8} {:19}  {names}", word(verdict))
+    })
+}
