@@ -5,6 +5,7 @@
 
 mod benchmarks;
 mod built;
+mod check;
 mod compare;
 mod error;
 mod face;

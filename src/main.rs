@@ -10,6 +10,8 @@ fn main() -> ExitCode {
         Request::Print(text) => commands::print(&text),
         Request::Features(request) => commands::features(request),
         Request::List => commands::list(),
+        Request::Check(request) => commands::check(request),
+        Request::Hosts { as_json } => commands::hosts(as_json),
         Request::Run(request) => commands::run(*request),
         Request::Compare(request) => commands::compare(request),
         Request::Benchmark(request) => commands::benchmark(*request),

@@ -33,7 +33,7 @@ fn seconds(text: &str) -> Parsed<Duration> {
 }
 
 impl Launch {
-    fn arguments(patterns: &'static str, fewest_ranks: usize, default_timeout: &str) -> [Arg; 5] {
+    pub fn arguments(patterns: &'static str, fewest_ranks: usize, default_timeout: &str) -> [Arg; 5] {
         [
             Arg::new("patterns").value_name("PATTERN").num_args(0..).help(patterns),
             Arg::new("ranks")
@@ -55,7 +55,7 @@ impl Launch {
         ]
     }
 
-    fn read(matches: &ArgMatches) -> Self {
+    pub fn read(matches: &ArgMatches) -> Self {
         Self {
             patterns: strings(matches, "patterns").map(str::to_owned).collect(),
             ranks: matches.get_one("ranks").copied(),

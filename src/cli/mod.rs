@@ -1,5 +1,6 @@
 //! The command line. OMB's spellings end here, as typed options.
 
+mod check;
 mod compare;
 mod flags;
 mod launching;
@@ -8,6 +9,7 @@ mod values;
 
 use std::ffi::OsString;
 
+pub use check::{CheckFormat, CheckRequest};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 pub use compare::CompareRequest;
 pub use launching::RunRequest;
@@ -24,6 +26,10 @@ pub enum Request {
     Print(String),
     Features(FeaturesRequest),
     List,
+    Check(CheckRequest),
+    Hosts {
+        as_json: bool,
+    },
     Run(Box<RunRequest>),
     Compare(CompareRequest),
     Benchmark(Box<BenchmarkRequest>),
@@ -60,6 +66,10 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Request> {
         (Some(benchmark), _) => benchmark_request(benchmark, Method::Omb, &matches),
         (_, Some(("features", matches))) => features_request(matches),
         (_, Some(("list", _))) => Ok(Request::List),
+        (_, Some(("check", matches))) => Ok(Request::Check(check::request(matches))),
+        (_, Some(("hosts", matches))) => {
+            Ok(Request::Hosts { as_json: matches.get_one("format") == Some(&true) })
+        }
         (_, Some(("run", matches))) => Ok(Request::Run(launching::run_request(matches)?.into())),
         (_, Some(("compare", matches))) => compare::request(matches),
         (_, other) => match other.and_then(|(name, matches)| Some((benchmarks::find(name)?, matches))) {
@@ -92,6 +102,8 @@ pub(crate) fn program() -> Command {
         )
         .subcommand(features_command())
         .subcommand(Command::new("list").about("List every benchmark: enabled, or the symbols that it lacks"))
+        .subcommand(check::command())
+        .subcommand(hosts_command())
         .subcommand(launching::run_command())
         .subcommand(compare::command())
         .subcommands(benchmarks::all().iter().map(benchmark))
@@ -117,6 +129,18 @@ fn features_command() -> Command {
             .action(ArgAction::Append)
             .help("Exit 1 unless these symbols, features or standards (mpi-4.0) are there [default: none]"),
     ])
+}
+
+fn hosts_command() -> Command {
+    Command::new("hosts")
+        .about("Under a launcher, show each rank's host, binding and way of representing data")
+        .arg(
+            Arg::new("format")
+                .long("format")
+                .value_name("FORMAT")
+                .value_parser(|text: &str| values::named(text, &[("text", false), ("json", true)]))
+                .help("text or json [default: text]"),
+        )
 }
 
 fn strings<'a>(matches: &'a ArgMatches, id: &str) -> impl Iterator<Item = &'a str> + use<'a> {

@@ -1,16 +1,20 @@
 //! One function for each thing that the program does.
 
 mod benchmark;
+mod check;
 mod compare;
 mod features;
+mod hosts;
 mod run;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 pub use benchmark::benchmark;
+pub use check::check;
 pub use compare::compare;
 pub use features::{features, list};
+pub use hosts::hosts;
 pub use run::run;
 
 use crate::error::{Kind, Result, tell};

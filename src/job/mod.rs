@@ -14,6 +14,7 @@ use crate::results::Rank;
 
 pub struct Job<'a> {
     pub runtime: &'a Runtime,
+    world: &'a Comm,
     pub ranks: Vec<Rank>,
     /// By rank: equal for ranks that represent data alike.
     pub fingerprints: Vec<u64>,
@@ -85,11 +86,43 @@ impl<'a> Job<'a> {
         let own = Rank { host: runtime.host_name()?, cpus: provenance::allowed_cpus() };
         let (ranks, fingerprints) =
             runtime.world().all_gather(&(own, representation::fingerprint()?))?.into_iter().unzip();
-        Ok(Self { runtime, ranks, fingerprints, clock_cost: runtime.world().max(clock_cost())?, tuning })
+        Ok(Self {
+            runtime,
+            world: runtime.world(),
+            ranks,
+            fingerprints,
+            clock_cost: runtime.world().max(clock_cost())?,
+            tuning,
+        })
     }
 
     pub fn world(&self) -> &'a Comm {
-        self.runtime.world()
+        self.world
+    }
+
+    /// Does `work` on the first and the last rank, as a job of two, while the others sleep. Collective.
+    pub fn in_pair<T: Default>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+        let members = [0, self.world.size() - 1];
+        if members == [0, 1] {
+            return work(self);
+        }
+        let is_member = members.contains(&self.world.rank());
+        let comm = self.world.split(is_member.into())?;
+        let pair = Job {
+            world: &comm,
+            ranks: members.map(|rank| self.ranks[rank].clone()).into(),
+            fingerprints: members.map(|rank| self.fingerprints[rank]).into(),
+            tuning: self.tuning.clone(),
+            ..*self
+        };
+        match if is_member { work(&pair) } else { Ok(T::default()) } {
+            Err(error) if !error.shared => Err(error),
+            outcome => {
+                self.world.meet_asleep()?;
+                comm.free()?;
+                self.world.agree(outcome)
+            }
+        }
     }
 
     /// Whether this is the rank that writes results and warnings.

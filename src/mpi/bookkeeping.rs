@@ -20,6 +20,20 @@ impl Comm {
         unsafe { call!(PMPI_Barrier(self.raw)) }
     }
 
+    /// The same, asleep: many libraries spin while they wait, and would take a core from ranks at work.
+    pub fn meet_asleep(&self) -> Result<()> {
+        // SAFETY: the communicator is live, and MPI writes the request and the flag.
+        unsafe {
+            let (mut request, mut done) = (ffi::RSMPI_REQUEST_NULL, 0);
+            call!(PMPI_Ibarrier(self.raw, &mut request))?;
+            while done == 0 {
+                std::thread::sleep(Duration::from_micros(500));
+                call!(PMPI_Test(&mut request, &mut done, ffi::RSMPI_STATUS_IGNORE))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Replaces each value by its sum over the ranks, which all pass the same number of values.
     pub fn sum(&self, values: &mut [f64]) -> Result<()> {
         // SAFETY: this constant is never written.

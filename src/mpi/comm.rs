@@ -82,6 +82,28 @@ impl Comm {
         Ok(Self { neighbors, ..Self::adopt(raw)? })
     }
 
+    /// The same ranks as a periodic Cartesian line, on which each has a left and a right neighbour. Collective.
+    pub fn ring(&self) -> Result<Self> {
+        // SAFETY: each array has one element for the one dimension.
+        let raw = unsafe {
+            let mut raw = ffi::RSMPI_COMM_NULL;
+            call!(MPI_Cart_create(self.raw, 1, &narrow(self.size)?, &1, 0, &mut raw))?;
+            raw
+        };
+        let sides = vec![(self.rank + self.size - 1) % self.size, (self.rank + 1) % self.size];
+        Ok(Self { neighbors: Neighbors { sources: sides.clone(), destinations: sides }, ..Self::adopt(raw)? })
+    }
+
+    /// The ranks that pass the same colour, in their present order. Collective.
+    pub fn split(&self, colour: u8) -> Result<Self> {
+        // SAFETY: the communicator is live, and MPI writes the handle.
+        unsafe {
+            let mut raw = ffi::RSMPI_COMM_NULL;
+            call!(PMPI_Comm_split(self.raw, colour.into(), 0, &mut raw))?;
+            Self::adopt(raw)
+        }
+    }
+
     /// Collective.
     pub fn free(mut self) -> Result<()> {
         // SAFETY: the handle is live, and ends with `self`.

@@ -34,6 +34,22 @@ macro_rules! call {
     };
 }
 
+/// Calls a procedure that takes a session, which exists only if one can be started.
+macro_rules! call_in_session {
+    ($($call:tt)*) => {
+        gate!(MPI_Session_init, { call!($($call)*) }, { call!(@absent MPI_Session_init) })
+    };
+}
+
+/// A constant that the library may lack, by its name in C and in the shim.
+macro_rules! constant {
+    ($name:ident as $shim:ident: $type:ty) => {
+        gate!($name, { $crate::error::Result::Ok($crate::mpi::ffi::$shim as $type) }, {
+            $crate::error::Result::<$type>::Err($crate::built::lacks(stringify!($name)))
+        })
+    };
+}
+
 /// Calls the plain or the large-count form of a procedure, with `$count` bound to a count of its width.
 macro_rules! call_counted {
     ($payload:expr, |$count:ident| $plain:ident / $large:ident $arguments:tt) => {

@@ -20,6 +20,7 @@ pub mod collective;
 mod comm;
 mod element;
 mod epoch;
+pub mod exercises;
 mod info;
 mod op;
 mod payload;

@@ -69,7 +69,7 @@ pub enum Direction {
 
 /// Messages that are under way together, with their requests.
 pub struct Transfers<'a> {
-    pub(super) requests: Requests,
+    requests: Requests,
     routes: Vec<Route<'a>>,
     direction: Direction,
     persistent: bool,
@@ -161,6 +161,30 @@ impl<'a> Transfers<'a> {
     pub fn ready(&mut self, partition: usize) -> Result<()> {
         // SAFETY: the request is live.
         unsafe { call!(MPI_Pready(narrow(partition)?, self.requests.handles()[0])) }
+    }
+
+    pub fn ready_range(&mut self, first: usize, last: usize) -> Result<()> {
+        // SAFETY: the request is live.
+        unsafe { call!(MPI_Pready_range(narrow(first)?, narrow(last)?, self.requests.handles()[0])) }
+    }
+
+    pub fn ready_list(&mut self, partitions: &[usize]) -> Result<()> {
+        let mut list: Vec<c_int> =
+            partitions.iter().map(|&partition| narrow(partition)).collect::<Result<_>>()?;
+        // SAFETY: the request is live, and the list has that length. Some headers leave out its `const`.
+        unsafe { call!(MPI_Pready_list(narrow(list.len())?, list.as_mut_ptr(), self.requests.handles()[0])) }
+    }
+
+    /// Whether one partition of a started partitioned receive is there.
+    pub fn has_arrived(&mut self, partition: usize) -> Result<bool> {
+        let mut arrived = 0;
+        // SAFETY: the request is live, and MPI writes one int.
+        unsafe { call!(MPI_Parrived(self.requests.handles()[0], narrow(partition)?, &mut arrived))? };
+        Ok(arrived != 0)
+    }
+
+    pub fn test(&mut self) -> Result<bool> {
+        self.requests.test()
     }
 
     pub fn free(self) -> Result<()> {

@@ -2,7 +2,8 @@
 
 use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::comm::Comm;
@@ -71,8 +72,10 @@ static JOB: Mutex<Option<Job>> = Mutex::new(None);
 
 impl Runtime {
     pub fn start(startup: Startup) -> Result<Self> {
-        static STARTED: OnceLock<()> = OnceLock::new();
-        STARTED.set(()).map_err(|()| Error::usage("MPI can be started only once in a process"))?;
+        static WORLD_STARTED: AtomicBool = AtomicBool::new(false);
+        if !startup.session && WORLD_STARTED.swap(true, Ordering::Relaxed) {
+            return Err(Error::usage("MPI_Init can be called only once in a process"));
+        }
 
         let began = Instant::now();
         let (session, raw, threads) = if startup.session {
@@ -92,6 +95,10 @@ impl Runtime {
 
     pub fn world(&self) -> &Comm {
         &self.world
+    }
+
+    pub(super) fn session(&self) -> Result<&Session> {
+        self.session.as_ref().ok_or_else(|| Error::usage("MPI was not started through a session"))
     }
 
     /// How long the library took to start on this rank.

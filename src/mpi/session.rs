@@ -15,13 +15,6 @@ type Handle = ();
 
 pub struct Session(pub(super) Handle);
 
-/// Calls a procedure that takes a session, which exists only if one can be started.
-macro_rules! call_in_session {
-    ($($call:tt)*) => {
-        gate!(MPI_Session_init, { call!($($call)*) }, { call!(@absent MPI_Session_init) })
-    };
-}
-
 impl Session {
     pub fn init(threads: Threads) -> Result<Self> {
         let info = match threads {

@@ -1,5 +1,6 @@
 //! A small writer for each format.
 
+pub mod checks;
 pub mod comparison;
 mod csv;
 mod file;
@@ -10,6 +11,7 @@ mod verdicts;
 
 use std::io::Write;
 
+pub use file::{check_writable, replace};
 pub use omb::{OmbWriter, VERSION as OMB_VERSION};
 pub use recorder::{Destination, Format, Recorder};
 pub use table::TableWriter;
@@ -31,6 +33,13 @@ pub fn print(text: &str) -> Result<()> {
 
 pub fn json(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string_pretty(value).map(|text| text + "\n").map_err(Error::usage)
+}
+
+/// Text as it stands in XML or HTML. Control characters, which XML cannot hold at all, are replaced.
+pub fn escape(text: &str) -> String {
+    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
+    let text = text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}");
+    entities.iter().fold(text, |text, (sign, entity)| text.replace(sign, entity))
 }
 
 /// A measured value with about four significant digits.

@@ -76,6 +76,12 @@ pub struct Manner {
     pub in_place: bool,
 }
 
+impl Manner {
+    pub fn plain(form: Form) -> Self {
+        Self { form, op: Op::Sum, root: Root::Fixed(0), in_place: false }
+    }
+}
+
 pub struct Collective<'a> {
     requests: Requests,
     arguments: Arguments,
@@ -90,17 +96,6 @@ pub struct Collective<'a> {
 impl<'a> Collective<'a> {
     /// Allocates the buffers and, for the persistent form, makes the request. Collective.
     pub fn new(
-        operation: &'static Operation,
-        manner: Manner,
-        comm: &'a Comm,
-        payload: &'a Payload,
-    ) -> Result<Self> {
-        let mut collective = Self::unprepared(operation, manner, comm, payload)?;
-        collective.prepare()?;
-        Ok(collective)
-    }
-
-    fn unprepared(
         operation: &'static Operation,
         manner: Manner,
         comm: &'a Comm,
@@ -147,6 +142,7 @@ impl<'a> Collective<'a> {
             }
             Root::Rotating => 0,
         })?;
+        collective.prepare()?;
         Ok(collective)
     }
 
@@ -180,6 +176,16 @@ impl<'a> Collective<'a> {
             // SAFETY: this constant is never written.
             *unused = unsafe { ffi::mpimark_IN_PLACE };
         }
+        Ok(())
+    }
+
+    /// Passes null for both buffers, or else one address for both, as careless callers do at count 0.
+    pub fn confuse_buffers(&mut self, null: bool) -> Result<()> {
+        if self.payload.items() > 0 {
+            return Err(Error::usage("a collective that moves data needs real buffers"));
+        }
+        let address = if null { std::ptr::null_mut() } else { self.receive.pointer() };
+        (self.arguments.send, self.arguments.receive) = (address, address);
         Ok(())
     }
 

@@ -1,0 +1,73 @@
+//! What the standard leaves open about collectives that move nothing. Programs come to depend on it.
+
+use super::Check;
+use crate::error::{Kind, Result};
+use crate::job::Job;
+use crate::mpi::collective::{Collective, Flow, Form, Manner, OPERATIONS, Operation};
+use crate::mpi::{Comm, Element, Payload};
+
+type Probe = fn(&Comm, &'static Operation) -> Result<String>;
+
+const PROBES: [(&str, Probe); 4] = [
+    ("waits-at-count-0", |comm, operation| waiting(comm, operation, 0)),
+    ("waits-at-count-1", |comm, operation| waiting(comm, operation, 1)),
+    ("identical-buffers", |comm, operation| confused_buffers(comm, operation, false)),
+    ("null-buffers", |comm, operation| confused_buffers(comm, operation, true)),
+];
+
+pub fn all() -> Vec<Check> {
+    let mut checks = Vec::new();
+    for (name, probe) in PROBES {
+        // A broadcast has one buffer, which cannot be identical to another.
+        let applies = |flow| flow != Flow::Nothing && (flow, name) != (Flow::Broadcast, "identical-buffers");
+        for operation in OPERATIONS.iter().filter(|operation| applies(operation.flow)) {
+            let symbols = [operation.symbol(Form::Blocking, false)];
+            checks.push(Check {
+                is_observation: true,
+                body: Box::new(move |job| observe(job, operation, probe)),
+                ..Check::new(format!("{name}/{}", operation.name), &symbols, |_| Ok(()))
+            });
+        }
+    }
+    checks
+}
+
+fn observe(job: &Job, operation: &'static Operation, probe: Probe) -> Result<String> {
+    if !operation.flow.among_neighbors() {
+        return probe(job.world(), operation);
+    }
+    let ring = job.world().ring()?;
+    let remark = probe(&ring, operation)?;
+    ring.free().map(|()| remark)
+}
+
+/// Whether the other ranks wait for a late first rank, and for a late last one. Only a barrier must.
+fn waiting(comm: &Comm, operation: &'static Operation, count: usize) -> Result<String> {
+    let shares = if operation.flow.splits_result() { comm.size() } else { 1 };
+    let payload = Payload::new(Element::INT, count * shares, false)?;
+    let mut collective = Collective::new(operation, Manner::plain(Form::Blocking), comm, &payload)?;
+    // A first call may wait for connections to be made.
+    collective.start()?;
+    let last = comm.size() - 1;
+    let mut is_awaited =
+        |late| comm.early_leavers(late, || collective.start()).map(|leavers| leavers.len() < last);
+    Ok(match (is_awaited(0)?, is_awaited(last)?) {
+        (true, true) => "waits for a late first or last rank",
+        (true, false) => "waits for a late first rank only",
+        (false, true) => "waits for a late last rank only",
+        (false, false) => "waits for no one",
+    }
+    .into())
+}
+
+fn confused_buffers(comm: &Comm, operation: &'static Operation, null: bool) -> Result<String> {
+    let payload = Payload::new(Element::INT, 0, false)?;
+    let mut collective = Collective::new(operation, Manner::plain(Form::Blocking), comm, &payload)?;
+    collective.confuse_buffers(null)?;
+    let is_refused = match collective.start() {
+        Err(error) if error.kind != Kind::Call => return Err(error),
+        outcome => outcome.is_err(),
+    };
+    Ok(if comm.all_gather(&is_refused)?.contains(&true) { "refused with an error" } else { "accepted" }
+        .into())
+}
