@@ -7,6 +7,7 @@ mod benchmarks;
 mod built;
 mod check;
 mod compare;
+mod device;
 mod error;
 mod face;
 mod input;

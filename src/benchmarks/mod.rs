@@ -18,7 +18,7 @@ mod verdict;
 
 pub use cases::Case;
 pub use plan::Plan;
-pub use settings::{Choice, Derived, Method, Settings, Sizes, Topology, Validation, limits};
+pub use settings::{Accelerator, Choice, Derived, Method, Settings, Sizes, Topology, Validation, limits};
 pub use suite::{Benchmark, Family, all, find};
 pub use sweep::{Event, Listener, Preamble, run};
 pub use verdict::Verdict;

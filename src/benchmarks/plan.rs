@@ -6,6 +6,7 @@ use super::pt2pt::Exchange;
 use super::settings::{Method, Settings};
 use super::suite::{Benchmark, Family};
 use crate::built;
+use crate::device::Place;
 use crate::error::{Error, Result};
 use crate::measure::{Conditions, Length, Schedule};
 use crate::mpi::collective::{Flow, Form, Root};
@@ -48,9 +49,17 @@ impl Plan {
         let family = self.family();
         if let Some(one_sided) = family.one_sided() {
             one_sided.accepts(self.synchronization())?;
+            if self.memory().is_some() && self.window_kind() == WindowKind::Allocate {
+                return Err(Error::usage(
+                    "MPI_Win_allocate gives host memory; use -w create or -w dynamic with -d",
+                ));
+            }
         }
         if matches!(family, Family::Collective(_, Form::Persistent)) && self.root() == Root::Rotating {
             return Err(Error::usage("the root of a persistent collective cannot rotate; use -k fixed:RANK"));
+        }
+        if self.memory().is_some() && self.settings.cold {
+            return Err(Error::usage("--cold flushes the host's caches, and does not go with -d"));
         }
         if matches!(family, Family::Threaded) && self.helpers().contains(&0) {
             return Err(Error::usage("each side needs at least one thread; see -t"));
@@ -72,7 +81,22 @@ impl Plan {
     pub fn startup(&self) -> Startup {
         let threads =
             if matches!(self.family(), Family::Threaded) { Threads::Multiple } else { Threads::Single };
-        Startup { session: self.settings.session, threads }
+        Startup { session: self.settings.session, threads, gpu: self.settings.accelerator.is_some() }
+    }
+
+    /// Where the senders' and the receivers' buffers lie.
+    pub fn places(&self) -> [Place; 2] {
+        let accelerator = self.settings.accelerator.filter(|_| self.family().moves_data());
+        accelerator.map_or([Place::Host; 2], |accelerator| accelerator.ends.unwrap_or([accelerator.place; 2]))
+    }
+
+    /// The same in words, unless all are on the host.
+    pub fn memory(&self) -> Option<String> {
+        match self.places() {
+            [Place::Host, Place::Host] => None,
+            [source, destination] if source == destination => Some(source.name().into()),
+            [source, destination] => Some(format!("{} to {}", source.name(), destination.name())),
+        }
     }
 
     /// Zero, if it was asked for, and the sizes that hold at least one element.
@@ -122,7 +146,11 @@ impl Plan {
 
     pub fn window_kind(&self) -> WindowKind {
         let default = self.family().one_sided().map(|one_sided| one_sided.default_window_kind());
-        self.settings.window_kind.or(default).unwrap_or(WindowKind::Allocate)
+        // MPI allocates only host memory.
+        self.settings
+            .window_kind
+            .or(default.filter(|_| self.memory().is_none()))
+            .unwrap_or(WindowKind::Create)
     }
 
     pub fn synchronization(&self) -> Synchronization {
@@ -195,6 +223,7 @@ impl Settings {
         let options = [
             (self.session, "in a session"),
             (self.validation.is_some(), "validated"),
+            (self.accelerator.is_some(), "with a GPU"),
             (self.cold, "cache-cold buffers"),
             (self.start_by_clock, "started by synchronized clocks"),
             (self.large_count, "large-count calls"),

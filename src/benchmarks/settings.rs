@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::one_sided::Synchronization;
+use crate::device::Place;
 use crate::mpi::collective::Root;
 use crate::mpi::{Element, Op, WindowKind};
 
@@ -68,6 +69,13 @@ pub struct Validation {
     pub log: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Accelerator {
+    pub place: Place,
+    /// The places of the senders' and the receivers' buffers, if they were named.
+    pub ends: Option<[Place; 2]>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub method: Method,
@@ -75,6 +83,8 @@ pub struct Settings {
     pub memory_limit: usize,
     pub large_count: bool,
     pub session: bool,
+    pub accelerator: Option<Accelerator>,
+    pub assume_gpu_aware: bool,
 
     pub iterations: Option<u64>,
     pub warmup: Option<u64>,
@@ -118,6 +128,8 @@ impl Default for Settings {
             memory_limit: 512 << 20,
             large_count: false,
             session: false,
+            accelerator: None,
+            assume_gpu_aware: false,
             iterations: None,
             warmup: None,
             budget: 0.2,

@@ -12,6 +12,7 @@ use super::settings::{Derived, Topology, limits};
 use super::suite::Family;
 use super::topology;
 use crate::built;
+use crate::device::Place;
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::mpi::collective::{Flow, Root};
@@ -39,6 +40,9 @@ impl<'a> Setup<'a> {
     /// Collective.
     pub fn new(job: &'a Job, plan: &'a Plan) -> Result<Self> {
         let world = job.world();
+        if plan.startup().gpu {
+            job.require_gpu(plan.settings.assume_gpu_aware)?;
+        }
         let (links, shape) = world.agree(check_job(job, plan).and_then(|links| Ok((links, shape(plan)?))))?;
         let among_neighbors = plan.family().flow().is_some_and(Flow::among_neighbors);
         let graph = among_neighbors.then(|| Graph::new(world, &plan.settings.topology)).transpose()?;
@@ -97,10 +101,16 @@ impl<'a> Setup<'a> {
     pub fn payload(&self, case: Case, size: usize) -> Result<Payload> {
         let elements = self.plan.elements(case, size);
         let large = self.plan.family().is_sized() && self.needs_large_counts(case, size);
-        match &self.shape {
-            Some(shape) => Payload::shaped(case.element, elements, large, shape),
-            None => Payload::new(case.element, elements, large),
-        }
+        let payload = match &self.shape {
+            Some(shape) => Payload::shaped(case.element, elements, large, shape)?,
+            None => Payload::new(case.element, elements, large)?,
+        };
+        Ok(payload.placed(self.place()))
+    }
+
+    fn place(&self) -> Place {
+        let is_sender = self.links.iter().any(|link| link.sender == self.comm().rank());
+        self.plan.places()[usize::from(!is_sender)]
     }
 
     fn check_sizes(&self) -> Result<()> {
@@ -141,11 +151,12 @@ impl<'a> Setup<'a> {
         .map_err(|error| error.about(format!("size {size} with large counts")))
     }
 
-    /// About how many bytes of buffers this rank holds at once.
+    /// About how many bytes of the host's memory this rank holds at once.
     fn footprint(&self, room: usize) -> usize {
         let (plan, rank) = (self.plan, self.comm().rank());
         let window = plan.windows().into_iter().max().unwrap_or(1);
         let buffers = match plan.family() {
+            _ if self.place() == Place::Device => 0,
             Family::Collective(operation, _) => {
                 let is_root = [Root::Fixed(rank), Root::Rotating].contains(&plan.root());
                 let (sent, received) = operation.flow.payloads(operation.peers(self.comm(), is_root));

@@ -130,6 +130,7 @@ impl Sweep<'_> {
                 let row = Row {
                     datatype: family.moves_data().then(|| case.element.name.into()),
                     op: case.op.map(|op| op.name().into()),
+                    memory: plan.memory(),
                     window: family.has_window().then_some(window as u64),
                     ..self.blank_row(size)
                 };

@@ -39,10 +39,10 @@ const IN_THE_WORLD: &[Row<Comm>] = &[
     ("errors/removal", "MPI_Remove_error_string MPI_Remove_error_code MPI_Remove_error_class", local::error_removal),
 ];
 
-const SESSION: Launch = Launch::Own(Startup { session: true, threads: Threads::Single });
+const SESSION: Launch = Launch::Own(Startup { session: true, ..Startup::PLAIN });
 
 const fn world(threads: Threads) -> Launch {
-    Launch::Own(Startup { session: false, threads })
+    Launch::Own(Startup { threads, ..Startup::PLAIN })
 }
 
 #[rustfmt::skip]

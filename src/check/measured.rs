@@ -13,7 +13,7 @@ use crate::mpi::collective::{Flow, Form};
 use crate::mpi::{Element, Op, WindowKind};
 
 /// One element, an eager message and one that takes a handshake, four starts of each.
-fn brief() -> Settings {
+pub fn brief() -> Settings {
     Settings {
         sizes: Sizes { min: Some(4), max: Some(65_536), factor: 128 },
         iterations: Some(4),
@@ -51,7 +51,7 @@ impl Listener for Heartbeat {
     }
 }
 
-fn check(name: String, symbols: &[&str], benchmark: &'static Benchmark, settings: Settings) -> Check {
+pub fn check(name: String, symbols: &[&str], benchmark: &'static Benchmark, settings: Settings) -> Check {
     let check = Check::new(name, symbols, move |job| {
         let plan = job.world().agree(Plan::new(benchmark, settings.clone()))?;
         let mut heartbeat = Heartbeat::default();

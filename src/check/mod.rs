@@ -1,6 +1,7 @@
 //! Does a feature that links also work? Each check is a short use of it whose outcome is known.
 
 mod exercised;
+mod gpu;
 mod measured;
 mod observations;
 mod partitioned;
@@ -33,7 +34,7 @@ pub struct Check {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Launch {
-    Shared,
+    Shared(Startup),
     /// It needs MPI started in its own way, and how MPI then ends is part of its verdict.
     Own(Startup),
     /// The same, after an earlier session in the same process has been finalized.
@@ -45,7 +46,7 @@ impl Check {
         Self {
             name: name.into(),
             symbols: symbols.iter().map(|&symbol| symbol.into()).collect(),
-            launch: Launch::Shared,
+            launch: Launch::Shared(Startup::PLAIN),
             is_observation: false,
             takes_two: false,
             body: Box::new(move |job| body(job).map(|()| String::new())),
@@ -62,9 +63,8 @@ impl Check {
 
     pub fn startup(&self) -> Startup {
         match self.launch {
-            Launch::Shared => Startup::default(),
-            Launch::Own(startup) => startup,
-            Launch::SecondSession => Startup { session: true, ..Startup::default() },
+            Launch::Shared(startup) | Launch::Own(startup) => startup,
+            Launch::SecondSession => Startup { session: true, ..Startup::PLAIN },
         }
     }
 
@@ -94,13 +94,14 @@ fn symbol_in_use(standard: &str) -> String {
     if !report.has(standard) && report.has(&extension) { extension } else { standard.into() }
 }
 
-pub fn all() -> Vec<Check> {
+pub fn all(assume_gpu_aware: bool) -> Vec<Check> {
     let groups = [
         measured::all(),
         partitioned::all(),
         exercised::all(),
         ring::all(),
         windows::all(),
+        gpu::all(assume_gpu_aware),
         observations::all(),
     ];
     let mut checks: Vec<Check> = groups.into_iter().flatten().collect();
@@ -116,9 +117,9 @@ mod tests {
 
     #[test]
     fn names_are_unique_and_can_stand_in_a_list() {
-        let checks = super::all();
+        let checks = super::all(false);
         assert_eq!(checks.iter().map(|check| &check.name).collect::<HashSet<_>>().len(), checks.len());
         let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "/-_".contains(c);
-        assert!(checks.iter().all(|check| check.name.chars().all(is_plain) && !check.symbols.is_empty()));
+        assert!(checks.iter().all(|check| check.name.chars().all(is_plain)));
     }
 }

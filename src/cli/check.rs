@@ -26,6 +26,7 @@ pub struct CheckRequest {
     pub(crate) expect: Option<PathBuf>,
     pub(crate) verbose: bool,
     pub(crate) list: bool,
+    pub(crate) assume_gpu_aware: bool,
 }
 
 pub fn command() -> Command {
@@ -44,6 +45,8 @@ pub fn command() -> Command {
                 .help("text, json or junit [default: text; with -o, junit for .xml and otherwise json]"),
             file("output").short('o').help("Write the results to a file, and the text to stdout"),
             file("expect").help("Accept the failures in this earlier JSON result"),
+            switch("assume-gpu-aware")
+                .help("Run the GPU checks although the library does not say that it is CUDA-aware"),
             switch("verbose").short('v').help("List every check, not each group"),
             switch("list").help("Name the checks and their symbols, and run none"),
         ])
@@ -62,5 +65,6 @@ pub fn request(matches: &ArgMatches) -> CheckRequest {
         expect: matches.get_one("expect").cloned(),
         verbose: matches.get_flag("verbose"),
         list: matches.get_flag("list"),
+        assume_gpu_aware: matches.get_flag("assume-gpu-aware"),
     }
 }

@@ -321,8 +321,14 @@ pub static FLAGS: &[Flag] = &[
         set: |_, text| named(text, &[("cpu", ())]).map_err(|_| "mpimark computes on the cpu only".into()),
     },
     Flag {
-        short: Some('d'), long: "accelerator", takes: Value("KIND"), reach: Everywhere, applies: TIMED, help: HIDDEN,
-        set: |_, _| Err("accelerators are not supported; leave -d out to use host memory".into()),
+        short: Some('d'), long: "accelerator", takes: Value("KIND"), reach: Everywhere, applies: TIMED,
+        help: |_| "Put the buffers in `cuda` device memory or in `managed` memory [default: host memory]".into(),
+        set: set!(|text| settings.accelerator = Some(values::accelerator(text)?)),
+    },
+    Flag {
+        short: None, long: "assume-gpu-aware", takes: Nothing, reach: Everywhere, applies: TIMED,
+        help: |_| "With -d, go ahead although the library does not say that it is CUDA-aware".into(),
+        set: set!(settings.assume_gpu_aware = true),
     },
     Flag {
         short: Some('P'), long: "papi", takes: Value("EVENTS"), reach: OneBenchmark, applies: TIMED, help: HIDDEN,

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::flags::{FLAGS, Flag, Reach, Takes};
-use super::strings;
+use super::{strings, values};
 use crate::benchmarks::{Family, Method, Settings};
 use crate::error::{Error, Result};
 use crate::output::{Columns, Destination};
@@ -59,8 +59,8 @@ impl Subject {
             .action(ArgAction::Append)
         };
         let placements =
-            Arg::new("placements").value_names(["SRC", "DST"]).num_args(2).value_parser(PLACEMENTS).help(
-                "Where the sender's and the receiver's buffers lie: host, device or managed [default: H H]",
+            Arg::new("placements").value_names(["SRC", "DST"]).num_args(2).value_parser(PLACEMENTS).hide_possible_values(true).help(
+                "With -d, where sender and receiver keep their buffers: H(ost), D(evice) or M(anaged) [default: as -d]",
             );
         command
             .infer_long_args(true)
@@ -83,8 +83,15 @@ impl Subject {
                 })?;
             }
         }
-        if self.takes_placements() && strings(matches, "placements").any(|placement| placement != "H") {
-            options.warnings.push("the buffers are in host memory, since no -d was given".into());
+        let placements: Vec<&str> =
+            if self.takes_placements() { strings(matches, "placements").collect() } else { Vec::new() };
+        match (&mut options.settings.accelerator, &placements[..]) {
+            (Some(accelerator), [source, destination]) => {
+                let place = |text| values::placement(text).map_err(Error::usage);
+                accelerator.ends = Some([place(source)?, place(destination)?]);
+            }
+            (_, [] | ["H", "H"]) => {}
+            _ => options.warnings.push("the buffers are in host memory, since no -d was given".into()),
         }
         Ok(options)
     }

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::benchmarks::{Choice, Derived, Sizes, Topology, Validation, limits};
+use crate::benchmarks::{Accelerator, Choice, Derived, Sizes, Topology, Validation, limits};
+use crate::device::Place;
 use crate::mpi::collective::Root;
 
 pub type Parsed<T> = Result<T, String>;
@@ -145,6 +146,18 @@ pub fn derived(text: &str) -> Parsed<Derived> {
         }
         _ => Err("expected cont, vect:STRIDE:BLOCK or indx:FILE".into()),
     }
+}
+
+pub fn accelerator(text: &str) -> Parsed<Accelerator> {
+    let place = named(text, &[("cuda", Place::Device), ("managed", Place::Managed)]);
+    let place = place.map_err(|why| format!("CUDA is the only accelerator that is supported: {why}"))?;
+    Ok(Accelerator { place, ends: None })
+}
+
+pub fn placement(text: &str) -> Parsed<Place> {
+    let places = [("H", Place::Host), ("D", Place::Device), ("M", Place::Managed)];
+    named(text, &places)
+        .map_err(|why| format!("{text} needs a kernel to touch the memory, and mpimark runs none: {why}"))
 }
 
 pub fn root(text: &str) -> Parsed<Root> {

@@ -2,19 +2,18 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::time::Duration;
 
 use crate::check::{self, Check, Launch, PATIENCE};
 use crate::cli::{CheckFormat, CheckRequest};
 use crate::error::{Error, Kind, Result, tell};
 use crate::input::Stored;
-use crate::launch::{Casualty, Launcher, Progress, Supervisor, Tracker, channel, surroundings};
+use crate::launch::{Casualty, Progress, Supervisor, Tracker, channel, surroundings};
 use crate::results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdict};
 use crate::selection::{Names, select};
 use crate::{input, job, output};
 
 pub fn check(request: CheckRequest) -> Result<()> {
-    let all = check::all();
+    let all = check::all(request.assume_gpu_aware);
     if let Some(tasks) = &request.launch.worker {
         return work(tasks.iter().filter_map(|task| all.iter().find(|check| check.name == *task)).collect());
     }
@@ -37,11 +36,15 @@ pub fn check(request: CheckRequest) -> Result<()> {
     let launcher = request.launch.launcher()?;
     let mut ledger =
         Ledger { run: Run::planned(String::new()), outcomes: HashMap::new(), progress: Progress::new(0) };
-    let supervised = supervise(&checks, &launcher, request.launch.timeout.unwrap_or(PATIENCE), &mut ledger);
+    let flags = Vec::from_iter(request.assume_gpu_aware.then(|| "--assume-gpu-aware".to_owned()));
+    let arguments = ["check".into()].into_iter().chain(flags.iter().map(Into::into)).collect();
+    let supervisor =
+        Supervisor::new(launcher.clone(), arguments, request.launch.timeout.unwrap_or(PATIENCE))?;
+    let supervised = supervise(&checks, supervisor, &mut ledger);
     if supervised.is_err() && ledger.run.ranks == 0 {
         return supervised;
     }
-    let mut results = ledger.results(&checks, &launcher);
+    let mut results = ledger.results(&checks, &[flags, launcher.as_flags()].concat());
     known.iter().for_each(|known| accept_known(&mut results, known));
     let written = write(&request, &results);
 
@@ -78,7 +81,7 @@ fn work(checks: Vec<&Check>) -> Result<()> {
     })
 }
 
-fn supervise(checks: &[&Check], launcher: &Launcher, patience: Duration, ledger: &mut Ledger) -> Result<()> {
+fn supervise(checks: &[&Check], mut supervisor: Supervisor, ledger: &mut Ledger) -> Result<()> {
     let mut present = Vec::new();
     for check in checks {
         match check.is_present() {
@@ -87,12 +90,12 @@ fn supervise(checks: &[&Check], launcher: &Launcher, patience: Duration, ledger:
         }
     }
     ledger.progress = Progress::new(present.len());
-    let (shared, alone): (Vec<&Check>, Vec<&Check>) =
-        present.into_iter().partition(|check| check.launch == Launch::Shared);
-
-    let mut supervisor = Supervisor::new(launcher.clone(), vec!["check".into()], patience)?;
-    supervisor.perform(&shared.iter().map(|check| check.name.as_str()).collect::<Vec<_>>(), false, ledger)?;
-    alone.iter().try_for_each(|check| supervisor.perform(&[&check.name], check.startup().session, ledger))
+    let is_shared = |check: &Check| matches!(check.launch, Launch::Shared(_));
+    present.sort_by_key(|check| (!is_shared(check), check.startup()));
+    present.chunk_by(|a, b| is_shared(a) && a.launch == b.launch).try_for_each(|batch| {
+        let tasks: Vec<&str> = batch.iter().map(|check| check.name.as_str()).collect();
+        supervisor.perform(&tasks, batch[0].startup().session, ledger)
+    })
 }
 
 /// The verdicts so far, with their details.
@@ -141,16 +144,18 @@ impl Tracker for Ledger {
 
 impl Ledger {
     /// Checks that an interruption kept from running are left out.
-    fn results(mut self, checks: &[&Check], launcher: &Launcher) -> CheckResults {
+    fn results(mut self, checks: &[&Check], flags: &[String]) -> CheckResults {
         let program = std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned();
         let Run { library, ranks, .. } = self.run.clone();
         let mut results =
             CheckResults { schema: SCHEMA, library, ranks, checks: Vec::new(), observations: Vec::new() };
-        for Check { name, symbols, is_observation, .. } in checks {
+        for check @ Check { name, symbols, is_observation, .. } in checks {
             let Some((verdict, detail)) = self.outcomes.remove(name) else { continue };
-            let (name, symbols) = (name.clone(), symbols.clone());
+            // Absent for want of a GPU or of threads, it says nothing about symbols that the library has.
+            let is_untested = verdict == Verdict::Absent && check.is_present().is_ok();
+            let (name, symbols) = (name.clone(), if is_untested { Vec::new() } else { symbols.clone() });
             let alone =
-                [program.clone(), "check".into(), name.clone()].into_iter().chain(launcher.as_flags());
+                [program.clone(), "check".into(), name.clone()].into_iter().chain(flags.iter().cloned());
             if *is_observation {
                 let detail = if verdict == Verdict::Works { detail } else { verdict.name().into() };
                 results.observations.push(Observation { name, detail });

@@ -5,12 +5,12 @@ mod provenance;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::built;
 use crate::error::{Error, Kind, Result, tell, warn};
 use crate::launch::{channel, surroundings};
 use crate::measure::clock_cost;
 use crate::mpi::{self, Comm, Runtime, Startup, process, representation};
 use crate::results::Rank;
+use crate::{built, device};
 
 pub struct Job<'a> {
     pub runtime: &'a Runtime,
@@ -28,6 +28,10 @@ pub fn with_mpi(startup: Startup, work: impl FnOnce(&Job) -> Result<()>) -> Resu
     warn_of_another_library();
     // Before MPI adds variables of its own.
     let tuning = provenance::tuning_variables();
+    if startup.gpu {
+        // A failure is told later, when the ranks can agree on it.
+        let _ = device::gpu();
+    }
     let runtime = Runtime::start(startup).unwrap_or_else(|error| abandon(&error));
     let outcome = check_launcher(runtime.world()).and_then(|()| work(&Job::assemble(&runtime, tuning)?));
     match &outcome {
@@ -132,6 +136,21 @@ impl<'a> Job<'a> {
 
     pub fn own_host(&self) -> &String {
         &self.ranks[self.world().rank()].host
+    }
+
+    /// Fails on all ranks unless each has a GPU and, short of `assume_aware`, an MPI that says it can use it.
+    pub fn require_gpu(&self, assume_aware: bool) -> Result<()> {
+        let gpu = device::gpu().map_err(|error| error.about(self.own_host()));
+        self.world.agree(gpu)?;
+        let answer = if assume_aware { Some(true) } else { mpi::is_cuda_aware(self.world)? };
+        let (library, hint) = (built::library_name(), "pass --assume-gpu-aware if it is all the same");
+        self.world.agree(match answer {
+            Some(true) => Ok(()),
+            Some(false) => Err(Error::lacking(format!(
+                "{library} says that it is not CUDA-aware; turn its GPU support on, or {hint}"
+            ))),
+            None => Err(Error::lacking(format!("{library} cannot say that it is CUDA-aware; {hint}"))),
+        })
     }
 
     pub fn is_heterogeneous(&self) -> bool {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::SystemTime;
 
 use super::Job;
-use crate::built;
 use crate::error::Result;
 use crate::mpi::process;
 use crate::results::{Library, Run};
+use crate::{built, device};
 
 /// How the names of tuning variables begin, for MPI libraries and the layers under them.
 const TUNING: &[&str] = &[
@@ -102,6 +102,7 @@ impl Job<'_> {
             ranks: self.ranks.len(),
             heterogeneous: self.is_heterogeneous(),
             binding: self.ranks.clone(),
+            gpu: device::name_in_use(),
             environment: self.tuning.clone(),
             clock_ns: self.clock_cost * 1e9,
             ..planned

@@ -35,3 +35,16 @@ pub fn is_inside_launcher() -> bool {
         None => rank().is_some(),
     }
 }
+
+/// This process's rank among those on its host.
+pub fn local_rank() -> Option<usize> {
+    const VARIABLES: [&str; 6] = [
+        "OMPI_COMM_WORLD_LOCAL_RANK",
+        "MPI_LOCALRANKID",
+        "MVP_COMM_WORLD_LOCAL_RANK",
+        "MV2_COMM_WORLD_LOCAL_RANK",
+        "PALS_LOCAL_RANKID",
+        "SLURM_LOCALID",
+    ];
+    VARIABLES.into_iter().find_map(number)
+}

@@ -1,14 +1,15 @@
 //! Memory that MPI reads and writes.
 //!
-//! A buffer offers a pointer, upload and download, and never a slice: MPI may be writing to it, and
-//! several requests may alias it.
+//! A buffer offers a pointer, upload and download, and never a slice: MPI may be writing to it,
+//! several requests may alias it, and it may lie on a GPU.
 
 use std::alloc::{self, Layout};
 use std::ffi::c_void;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::error::{Error, Result};
+use crate::device::{self, Gpu, Place};
+use crate::error::{Error, Result, warn};
 
 const PAGE: usize = 4096;
 
@@ -21,12 +22,14 @@ pub(super) fn quarantine() {
 
 enum Owner {
     Heap(Layout),
+    Gpu(&'static dyn Gpu),
     /// Memory of a window, which frees it only when no buffer refers to it.
     Library,
 }
 
 struct Memory {
     start: *mut u8,
+    len: usize,
     owner: Owner,
 }
 
@@ -38,6 +41,8 @@ impl Drop for Memory {
         match self.owner {
             // SAFETY: allocated with this layout, and the last buffer that referred to it is gone.
             Owner::Heap(layout) => unsafe { alloc::dealloc(self.start, layout) },
+            // SAFETY: allocated by this GPU, and the last buffer that referred to it is gone.
+            Owner::Gpu(gpu) => unsafe { gpu.free(self.start) }.unwrap_or_else(warn),
             Owner::Library => {}
         }
     }
@@ -71,8 +76,25 @@ impl Buffer {
         // SAFETY: `total` bytes were allocated. Hiding the pointer keeps the write, and so the page faults,
         // from being folded into a lazy zeroed allocation.
         unsafe { std::hint::black_box(start).write_bytes(0, total) };
-        let memory = Rc::new(Memory { start, owner: Owner::Heap(layout) });
-        Ok(Self { memory, start: start.wrapping_add(PAGE), len })
+        Ok(Self::between_guards(Memory { start, len: total, owner: Owner::Heap(layout) }))
+    }
+
+    /// The same in any kind of memory.
+    pub fn placed(place: Place, len: usize) -> Result<Self> {
+        if place == Place::Host {
+            return Self::new(len);
+        }
+        let (gpu, len) = (device::gpu()?, len.saturating_add(Self::OVERHEAD));
+        let start = gpu.allocate(len, place == Place::Managed)?;
+        Ok(Self::between_guards(Memory { start, len, owner: Owner::Gpu(gpu) }))
+    }
+
+    fn between_guards(memory: Memory) -> Self {
+        Self {
+            start: memory.start.wrapping_add(PAGE),
+            len: memory.len - Self::OVERHEAD,
+            memory: Rc::new(memory),
+        }
     }
 
     /// Zeroes and wraps memory that MPI allocated.
@@ -85,7 +107,7 @@ impl Buffer {
             // SAFETY: by the caller's promise.
             unsafe { start.write_bytes(0, len) };
         }
-        Self { memory: Rc::new(Memory { start, owner: Owner::Library }), start, len }
+        Self { memory: Rc::new(Memory { start, len, owner: Owner::Library }), start, len }
     }
 
     pub(super) fn is_sole_view(&self) -> bool {
@@ -107,35 +129,47 @@ impl Buffer {
 
     /// The [`Self::GUARD`] bytes before and after the allocation that this buffer lies in.
     pub fn guards(&self) -> Vec<Self> {
-        let total = match self.memory.owner {
-            Owner::Heap(layout) => layout.size(),
-            Owner::Library => return Vec::new(),
-        };
+        if let Owner::Library = self.memory.owner {
+            return Vec::new();
+        }
         let guard = |end: usize| Self {
             memory: self.memory.clone(),
             start: self.memory.start.wrapping_add(end - Self::GUARD),
             len: Self::GUARD,
         };
-        vec![guard(PAGE), guard(total)]
+        vec![guard(PAGE), guard(self.memory.len)]
     }
 
     pub fn upload(&self, offset: usize, bytes: &[u8]) -> Result<()> {
         let target = self.locate(offset, bytes.len())?;
         // SAFETY: the range is inside the buffer, which no slice refers to.
-        unsafe { target.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        unsafe {
+            match self.memory.owner {
+                Owner::Gpu(gpu) => gpu.upload(target, bytes)?,
+                _ => target.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
+            }
+        }
         Ok(())
     }
 
     pub fn download(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
         let source = self.locate(offset, bytes.len())?;
         // SAFETY: the range is inside the buffer, which is initialised and which no slice refers to.
-        unsafe { source.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) };
+        unsafe {
+            match self.memory.owner {
+                Owner::Gpu(gpu) => gpu.download(source, bytes)?,
+                _ => source.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()),
+            }
+        }
         Ok(())
     }
 
     /// Pushes the buffer out of every processor cache.
     pub fn evict(&self) -> Result<()> {
-        // SAFETY: the range is the buffer.
+        if let Owner::Gpu(_) = self.memory.owner {
+            return Err(Error::usage("a GPU's caches cannot be flushed"));
+        }
+        // SAFETY: the range is the buffer, in host memory.
         unsafe { super::process::flush_cache(self.start, self.len) }
     }
 

@@ -7,6 +7,7 @@ use super::buffer::Buffer;
 use super::element::Element;
 use super::ffi::{self, narrow};
 use super::shape::Shape;
+use crate::device::Place;
 use crate::error::{Error, Result};
 
 /// A count in the width of the procedure that will take it.
@@ -23,6 +24,7 @@ pub struct Payload {
     /// With a shape, the message is one item of a derived datatype.
     shape: Option<Shape>,
     count: Count,
+    place: Place,
     pub(super) datatype: ffi::MPI_Datatype,
 }
 
@@ -36,7 +38,7 @@ impl Payload {
             Ok(count) if !large => Count::Plain(count),
             _ => Count::Large(narrow(elements)?),
         };
-        Ok(Self { element, elements, shape: None, count, datatype: (element.raw)() })
+        Ok(Self { element, elements, shape: None, count, place: Place::Host, datatype: (element.raw)() })
     }
 
     /// One item of a derived datatype over `elements`. Needs [`Self::free`].
@@ -62,6 +64,15 @@ impl Payload {
             call!(MPI_Type_commit(&mut datatype))?;
         }
         Ok(Self { elements, shape: Some(shape.clone()), datatype, ..Self::new(element, 1, large)? })
+    }
+
+    /// The same payload, for buffers in another kind of memory than the host's.
+    pub fn placed(self, place: Place) -> Self {
+        Self { place, ..self }
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
     }
 
     pub fn free(mut self) -> Result<()> {
@@ -120,7 +131,7 @@ pub struct Message<'a> {
 
 impl<'a> Message<'a> {
     pub fn new(payload: &'a Payload) -> Result<Self> {
-        Ok(Self { payload, buffer: Buffer::new(payload.room(1))? })
+        Ok(Self { payload, buffer: Buffer::placed(payload.place, payload.room(1))? })
     }
 
     pub fn within(payload: &'a Payload, buffer: Buffer) -> Result<Self> {

@@ -45,9 +45,13 @@ impl Threads {
 pub struct Startup {
     pub session: bool,
     pub threads: Threads,
+    /// Choose a GPU first.
+    pub gpu: bool,
 }
 
 impl Startup {
+    pub const PLAIN: Self = Self { session: false, threads: Threads::Single, gpu: false };
+
     pub const SESSION_SYMBOLS: [&str; 4] = [
         "MPI_Session_init",
         "MPI_Group_from_session_pset",

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::buffer::{self, Buffer};
 use super::comm::Comm;
 use super::ffi::{self, narrow};
+use crate::device::Place;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +53,16 @@ pub struct Window<'a> {
 impl<'a> Window<'a> {
     /// Exposes `len` bytes of this rank, with a displacement unit of one byte. Collective.
     pub fn new(comm: &'a Comm, kind: WindowKind, len: usize) -> Result<Self> {
+        Self::placed(comm, kind, len, Place::Host)
+    }
+
+    /// The same in any kind of memory, except that MPI allocates only on the host.
+    pub fn placed(comm: &'a Comm, kind: WindowKind, len: usize, place: Place) -> Result<Self> {
+        if kind == WindowKind::Allocate && place != Place::Host {
+            return Err(Error::usage("MPI_Win_allocate gives host memory"));
+        }
         let (size, mut base): (ffi::MPI_Aint, ffi::MPI_Aint) = (narrow(len)?, 0);
-        let mut memory = Buffer::new(if kind == WindowKind::Allocate { 0 } else { len })?;
+        let mut memory = Buffer::placed(place, if kind == WindowKind::Allocate { 0 } else { len })?;
         // SAFETY: the memory has `len` bytes and is kept until the window is freed.
         let raw = unsafe {
             let (mut raw, info) = (ffi::RSMPI_WIN_NULL, ffi::RSMPI_INFO_NULL);

@@ -23,8 +23,9 @@ impl TableWriter {
             hosts += &format!(" and {} more", run.hosts.len() - HOSTS_SHOWN);
         }
         let mixed = if run.heterogeneous { " (heterogeneous)" } else { "" };
+        let gpu = run.gpu.as_ref().map(|gpu| format!("; {gpu}")).unwrap_or_default();
         let provenance = format!(
-            "# library  {} {} (loaded: {})\n# hosts    {hosts}; {} ranks{mixed}\n# method   {}\n",
+            "# library  {} {} (loaded: {})\n# hosts    {hosts}; {} ranks{mixed}{gpu}\n# method   {}\n",
             run.library.vendor, run.library.version, run.library.loaded, run.ranks, run.method
         );
         let (percentiles, varies_window) = (settings.percentiles.clone(), settings.vary_window);
@@ -49,7 +50,13 @@ impl TableWriter {
             Some(Basis::Launches) => format!("over {} launches", row.launches.len()),
             _ => "over blocks of iterations".into(),
         };
-        let subject = [Some(row.benchmark.clone()), row.datatype.clone(), row.op.clone(), window];
+        let subject = [
+            Some(row.benchmark.clone()),
+            row.datatype.clone(),
+            row.op.clone(),
+            window,
+            row.memory.as_ref().map(|memory| format!("{memory} memory")),
+        ];
         let subject: Vec<String> = subject.into_iter().flatten().collect();
         let heading = format!(
             "\n# {}; spread: half the median's 95% interval, {basis}\n#{}\n",

@@ -53,6 +53,9 @@ pub struct Row {
     pub datatype: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub op: Option<String>,
+    /// Where the buffers lay, unless all were on the host: `device`, `managed`, `host to device`, ...
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<String>,
     /// Messages in flight at once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<u64>,

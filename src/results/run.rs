@@ -18,6 +18,9 @@ pub struct Run {
     /// By rank.
     #[serde(default)]
     pub binding: Vec<Rank>,
+    /// The GPU of rank 0, if the run used one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gpu: Option<String>,
     /// The MPI tuning variables that were set on rank 0.
     #[serde(default)]
     pub environment: BTreeMap<String, String>,

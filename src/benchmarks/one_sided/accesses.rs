@@ -24,8 +24,9 @@ impl<'a> Accesses<'a> {
     /// `count` calls to consecutive places from `first` on.
     pub fn new(trial: &Trial<'a>, call: Call, count: usize, first: Target) -> Result<Self> {
         let room = trial.payload.room(1);
-        let buffers: Vec<Buffer> =
-            (0..call.buffers()).map(|_| Buffer::new(room * count)).collect::<Result<_>>()?;
+        let buffers: Vec<Buffer> = (0..call.buffers())
+            .map(|_| Buffer::placed(trial.payload.place(), room * count))
+            .collect::<Result<_>>()?;
         let access = |slot: usize| {
             let message =
                 |buffer: usize| Message::within(trial.payload, buffers[buffer].part(slot * room, room)?);

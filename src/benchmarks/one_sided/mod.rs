@@ -50,7 +50,7 @@ pub fn run(trial: &Trial, kind: OneSided) -> Result<Outcome> {
 
     let margin = if plan.validates() { Buffer::GUARD } else { 0 };
     let len = (payload.room(trial.window) + 2 * margin).max(1).next_multiple_of(WINDOW_GRANULE);
-    let window = Window::new(comm, plan.window_kind(), len)?;
+    let window = Window::placed(comm, plan.window_kind(), len, payload.place())?;
     let accesses =
         Accesses::new(trial, kind.call, calls_by(rank), Target { rank: 1 - rank, offset: margin })?;
     let partner = (synchronization == Synchronization::Pscw).then(|| window.partner(1 - rank)).transpose()?;

@@ -106,11 +106,14 @@ impl<'a> Collective<'a> {
         let share = |rank| flow.share(payload.items(), rank, comm.size()).len();
 
         let (sent, received) = flow.payloads(peers);
-        let send = Buffer::new(payload.room(sent))?;
-        let receive = Buffer::new(match flow.splits_result() && !manner.in_place {
-            true => share(comm.rank()) * payload.span(0).len().checked_div(payload.items()).unwrap_or(0),
-            false => payload.room(received),
-        })?;
+        let send = Buffer::placed(payload.place(), payload.room(sent))?;
+        let receive = Buffer::placed(
+            payload.place(),
+            match flow.splits_result() && !manner.in_place {
+                true => share(comm.rank()) * payload.span(0).len().checked_div(payload.items()).unwrap_or(0),
+                false => payload.room(received),
+            },
+        )?;
 
         // At least one entry, so that MPI never sees the address of an empty array.
         let slots = 0..peers.sources.max(peers.destinations).max(1);

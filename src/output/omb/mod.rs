@@ -109,7 +109,12 @@ impl OmbWriter {
 }
 
 fn title(plan: &Plan) -> String {
-    format!("# {} {VERSION}\n", plan.benchmark.title)
+    // The mark follows the second word: `MPI`, or the name of a one-sided call.
+    let mut words: Vec<String> = plan.benchmark.title.split(' ').map(str::to_owned).collect();
+    if plan.memory().is_some() {
+        words[1] += "-CUDA";
+    }
+    format!("# {} {VERSION}\n", words.join(" "))
 }
 
 fn describe_topology((sides, seconds): (&[usize], f64)) -> String {

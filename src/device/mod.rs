@@ -1,0 +1,64 @@
+//! GPU memory. A back end allocates, uploads and downloads, and nothing else in the program knows of it.
+
+#![allow(unsafe_code)]
+
+mod cuda;
+
+use std::sync::OnceLock;
+
+use crate::error::{Error, Result};
+use crate::launch::surroundings;
+
+/// Where a buffer lies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Place {
+    #[default]
+    Host,
+    Device,
+    /// Migrates between the host and the device as either touches it.
+    Managed,
+}
+
+impl Place {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::Device => "device",
+            Self::Managed => "managed",
+        }
+    }
+}
+
+/// One GPU. Every call has taken effect when it returns, and may come from any thread.
+pub trait Gpu: Send + Sync {
+    fn name(&self) -> &str;
+
+    /// `len` zeroed bytes, at an address that the host must not touch.
+    fn allocate(&self, len: usize, managed: bool) -> Result<*mut u8>;
+
+    /// # Safety
+    /// `start` came from [`Self::allocate`], and is not used again.
+    unsafe fn free(&self, start: *mut u8) -> Result<()>;
+
+    /// # Safety
+    /// As many bytes from `target` on lie in one allocation.
+    unsafe fn upload(&self, target: *mut u8, bytes: &[u8]) -> Result<()>;
+
+    /// # Safety
+    /// As many bytes from `source` on lie in one allocation.
+    unsafe fn download(&self, source: *const u8, bytes: &mut [u8]) -> Result<()>;
+}
+
+static GPU: OnceLock<Result<cuda::Cuda>> = OnceLock::new();
+
+/// This rank's GPU, chosen by its rank on the host. The first call must come before MPI starts, since
+/// libraries look then for the device that they are to serve.
+pub fn gpu() -> Result<&'static dyn Gpu> {
+    let opened = GPU.get_or_init(|| cuda::Cuda::open(surroundings::local_rank().unwrap_or(0)));
+    opened.as_ref().map(|gpu| gpu as &dyn Gpu).map_err(Error::clone)
+}
+
+/// The name of this rank's GPU, if it uses one.
+pub fn name_in_use() -> Option<String> {
+    GPU.get()?.as_ref().ok().map(|gpu| gpu.name().into())
+}

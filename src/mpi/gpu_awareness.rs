@@ -1,0 +1,51 @@
+//! Whether the library can take CUDA pointers. Only the running library knows: it depends on how it was
+//! built and on its settings.
+
+use super::comm::Comm;
+use super::ffi;
+use super::info::Info;
+use crate::error::Result;
+
+/// `None` if the library has no way of saying.
+pub fn is_cuda_aware(comm: &Comm) -> Result<Option<bool>> {
+    if lists_cuda_memory(comm)? {
+        return Ok(Some(true));
+    }
+    let by_type: Option<(i32, i32)> = gate!(
+        MPIX_GPU_query_support,
+        {
+            let kind = constant!(MPIX_GPU_SUPPORT_CUDA as mpimark_GPU_SUPPORT_CUDA: std::ffi::c_int)?;
+            let mut is_supported = 0;
+            // SAFETY: the query writes one int.
+            Some((unsafe { ffi::MPIX_GPU_query_support(kind, &mut is_supported) }, is_supported))
+        },
+        { None }
+    );
+    Ok(match by_type {
+        Some((0, 0)) | None => {
+            // SAFETY: the query takes no arguments.
+            let plain =
+                gate!(MPIX_Query_cuda_support, { Some(unsafe { ffi::MPIX_Query_cuda_support() } != 0) }, {
+                    None
+                });
+            plain.or(by_type.map(|_| false))
+        }
+        Some((0, _)) => Some(true),
+        // Where this query fails, the plain one is built on it and aborts.
+        Some(_) => None,
+    })
+}
+
+/// MPI 4.1's memory allocation kinds. A library need list only those that the launcher was asked for, so
+/// their absence says nothing.
+fn lists_cuda_memory(comm: &Comm) -> Result<bool> {
+    // SAFETY: the communicator is live, and MPI writes the handle.
+    let info = unsafe {
+        let mut raw = ffi::RSMPI_INFO_NULL;
+        call!(MPI_Comm_get_info(comm.raw, &mut raw))?;
+        Info(raw)
+    };
+    let kinds = info.get(c"mpi_memory_alloc_kinds")?.unwrap_or_default();
+    info.free()?;
+    Ok(kinds.split(',').any(|kind| kind.trim().split(':').next() == Some("cuda")))
+}
