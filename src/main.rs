@@ -14,6 +14,7 @@ fn main() -> ExitCode {
         Request::Hosts { as_json } => commands::hosts(as_json),
         Request::Run(request) => commands::run(*request),
         Request::Compare(request) => commands::compare(request),
+        Request::Report(request) => commands::report(request),
         Request::Benchmark(request) => commands::benchmark(*request),
     });
     commands::conclude(outcome)

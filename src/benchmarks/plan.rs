@@ -188,7 +188,8 @@ impl Plan {
             warmup: settings.warmup.unwrap_or(warmup),
             length,
             // A batch would average away the very tails that percentiles are asked for to show.
-            clock_cost: clock_cost.filter(|_| !is_omb && settings.percentiles.is_empty()),
+            clock_cost: clock_cost
+                .filter(|_| !is_omb && !settings.unbatched && settings.percentiles.is_empty()),
             one_span: is_omb && self.family().one_sided().is_some() && !self.validates() && !settings.cold,
         }
     }

@@ -96,6 +96,8 @@ pub struct Settings {
     pub start_by_clock: bool,
     pub percentiles: Vec<u8>,
     pub keep_samples: bool,
+    /// Each iteration is timed by itself, whatever the clock costs.
+    pub unbatched: bool,
 
     pub validation: Option<Validation>,
     pub extra_rounds: Option<u64>,
@@ -138,6 +140,7 @@ impl Default for Settings {
             start_by_clock: false,
             percentiles: Vec::new(),
             keep_samples: false,
+            unbatched: false,
             validation: None,
             extra_rounds: None,
             types: Choice::of([]),

@@ -311,6 +311,11 @@ pub static FLAGS: &[Flag] = &[
         help: |_| "Keep every sample in the JSON or CSV results".into(),
         set: set!(settings.keep_samples = true),
     },
+    Flag {
+        short: Some('G'), long: "graph", takes: Value("FORMS"), reach: OneBenchmark, applies: TIMED,
+        help: |_| "Plot each iteration at each size: tty on stderr, png in the working folder, or tty,png".into(),
+        set: super::report::graphs,
+    },
 
     Flag {
         short: Some('a'), long: "array-size", takes: Value("N"), reach: OneBenchmark, applies: COLLECTIVE, help: HIDDEN,

@@ -5,6 +5,7 @@ mod compare;
 mod flags;
 mod launching;
 mod options;
+mod report;
 mod values;
 
 use std::ffi::OsString;
@@ -16,6 +17,7 @@ pub use launching::RunRequest;
 use mpimark_probe::Format;
 pub use options::Options;
 use options::Subject;
+pub use report::ReportRequest;
 
 use crate::benchmarks::{self, Benchmark, Method};
 use crate::error::{Error, Result};
@@ -32,6 +34,7 @@ pub enum Request {
     },
     Run(Box<RunRequest>),
     Compare(CompareRequest),
+    Report(ReportRequest),
     Benchmark(Box<BenchmarkRequest>),
 }
 
@@ -72,6 +75,7 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Request> {
         }
         (_, Some(("run", matches))) => Ok(Request::Run(launching::run_request(matches)?.into())),
         (_, Some(("compare", matches))) => compare::request(matches),
+        (_, Some(("report", matches))) => Ok(report::request(matches)),
         (_, other) => match other.and_then(|(name, matches)| Some((benchmarks::find(name)?, matches))) {
             Some((benchmark, matches)) => benchmark_request(benchmark, Method::Own, matches),
             None => Err(Error::usage(format!("a command is needed\n\n{}", program().render_help()))),
@@ -106,6 +110,7 @@ pub(crate) fn program() -> Command {
         .subcommand(hosts_command())
         .subcommand(launching::run_command())
         .subcommand(compare::command())
+        .subcommand(report::command())
         .subcommands(benchmarks::all().iter().map(benchmark))
 }
 

@@ -8,7 +8,7 @@ use super::flags::{FLAGS, Flag, Reach, Takes};
 use super::{strings, values};
 use crate::benchmarks::{Family, Method, Settings};
 use crate::error::{Error, Result};
-use crate::output::{Columns, Destination};
+use crate::output::{Columns, Destination, Graphs};
 
 const PLACEMENTS: [&str; 5] = ["H", "D", "M", "MD", "MH"];
 
@@ -16,6 +16,7 @@ pub struct Options {
     pub(crate) settings: Settings,
     pub(crate) columns: Columns,
     pub(crate) destination: Destination,
+    pub(crate) graphs: Graphs,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -73,6 +74,7 @@ impl Subject {
             settings: self.defaults(),
             columns: Columns { full: false, message_rate: true },
             destination: Destination::default(),
+            graphs: Graphs::default(),
             warnings: Vec::new(),
         };
         for flag in self.flags() {

@@ -4,7 +4,7 @@ use crate::benchmarks::{self, Event, Listener, Method, Plan};
 use crate::cli::BenchmarkRequest;
 use crate::error::{Kind, Result, warn};
 use crate::job::{self, Job};
-use crate::output::{Destination, OmbWriter, Recorder, TableWriter};
+use crate::output::{Destination, GraphWriter, OmbWriter, Recorder, TableWriter};
 use crate::results::{Row, Status};
 
 pub fn benchmark(request: BenchmarkRequest) -> Result<()> {
@@ -17,6 +17,7 @@ pub fn benchmark(request: BenchmarkRequest) -> Result<()> {
 /// Everything that rank 0 writes.
 struct Audience {
     screen: Option<Box<dyn Listener>>,
+    graphs: GraphWriter,
     recorder: Recorder,
 }
 
@@ -25,7 +26,8 @@ impl Listener for Audience {
         if let Event::Row(row) = event {
             self.recorder.add(row.clone())?;
         }
-        self.screen.as_mut().map_or(Ok(()), |screen| screen.hear(plan, event))
+        self.screen.as_mut().map_or(Ok(()), |screen| screen.hear(plan, event))?;
+        self.graphs.hear(plan, event)
     }
 }
 
@@ -38,7 +40,9 @@ fn run(job: &Job, plan: &Plan, request: &BenchmarkRequest) -> Result<()> {
         Method::Omb => Some(Box::new(OmbWriter::new(options.columns))),
         Method::Own => Some(Box::new(TableWriter::new(&run, options.columns, &plan.settings))),
     };
-    let mut audience = Audience { screen, recorder: job.world().agree(Recorder::new(run, destination))? };
+    let graphs = GraphWriter::new(options.graphs);
+    let mut audience =
+        Audience { screen, graphs, recorder: job.world().agree(Recorder::new(run, destination))? };
     options.warnings.iter().filter(|_| job.is_speaker()).for_each(warn);
 
     match benchmarks::run(job, plan, &mut audience) {

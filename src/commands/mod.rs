@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod features;
 mod hosts;
+mod report;
 mod run;
 
 use std::process::ExitCode;
@@ -15,6 +16,7 @@ pub use check::check;
 pub use compare::compare;
 pub use features::{features, list};
 pub use hosts::hosts;
+pub use report::report;
 pub use run::run;
 
 use crate::error::{Kind, Result, tell};

@@ -4,6 +4,8 @@ pub mod checks;
 pub mod comparison;
 mod csv;
 mod file;
+mod graph;
+pub mod html;
 mod omb;
 mod recorder;
 mod table;
@@ -12,6 +14,7 @@ mod verdicts;
 use std::io::Write;
 
 pub use file::{check_writable, replace};
+pub use graph::{GraphWriter, Graphs};
 pub use omb::{OmbWriter, VERSION as OMB_VERSION};
 pub use recorder::{Destination, Format, Recorder};
 pub use table::TableWriter;

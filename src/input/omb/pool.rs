@@ -45,7 +45,7 @@ impl Pool {
     pub fn finish(mut self, warn: &mut dyn FnMut(String)) -> Result<Results> {
         if self.rows.iter().all(|row| row.size.is_none()) {
             return Err(Error::usage(
-                "OMB's title is there, but no row of results: the file is truncated, or the run failed",
+                "an OMB title with no timings below it: the file is truncated, or its run failed or timed nothing",
             ));
         }
         for row in &mut self.rows {
