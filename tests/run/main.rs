@@ -3,4 +3,5 @@
 //! Tests whose outcome depends on the library are under `every_library`, which `scripts/matrix` runs on each.
 
 mod every_library;
+mod graphs;
 mod harness;

@@ -61,6 +61,10 @@ impl Outcome {
         self.json()["results"].as_array().unwrap_or_else(|| panic!("no results from {self}")).clone()
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.folder.path().join(name)
+    }
+
     /// A file in the job's working folder, if it is there.
     pub fn file(&self, name: &str) -> Option<String> {
         std::fs::read_to_string(self.folder.path().join(name)).ok()
