@@ -29,7 +29,9 @@ pub enum Line<'a> {
 const SETTINGS: [&str; 3] = ["Window creation:", "Synchronization:", "Send Buffer on"];
 
 pub fn classify(line: &str) -> Line<'_> {
-    let line = untagged(line).trim();
+    // A title may end a line that a job script began. After a quote, it is only being spoken of.
+    let title = line.find("# OSU ").filter(|&start| !line[..start].contains('"'));
+    let line = title.map_or(untagged(line), |start| &line[start..]).trim();
     if let Some(comment) = line.strip_prefix('#') {
         return self::comment(comment.trim_start()).unwrap_or(Line::Chatter(line));
     }
@@ -44,6 +46,15 @@ pub fn classify(line: &str) -> Line<'_> {
         }
         _ => Line::Chatter(line),
     }
+}
+
+/// Without the colours of a terminal's log, and with plain spaces where a web page had fixed ones.
+pub fn undecorated(line: &str) -> String {
+    let is_parameter = |c: char| c.is_ascii_digit() || c == ';';
+    let mut pieces = line.split("\u{1b}[");
+    let first = pieces.next().into_iter();
+    let rest = pieces.map(|piece| piece.trim_start_matches(is_parameter).get(1..).unwrap_or_default());
+    first.chain(rest).collect::<String>().replace('\u{a0}', " ")
 }
 
 /// Without the rank that a launcher may put first: `[1,0]<stdout>:`, `[0] ` or `0: `.

@@ -7,7 +7,7 @@ mod pool;
 mod tests;
 
 use block::{Block, Lead};
-use line::{Line, classify, untagged};
+use line::{Line, classify, undecorated, untagged};
 use pool::Pool;
 
 use crate::benchmarks;
@@ -18,15 +18,15 @@ use crate::results::Results;
 const DOUBTS_SHOWN: usize = 5;
 
 pub fn has_title(text: &str) -> bool {
-    text.lines().any(|line| line.contains("OSU ") && matches!(classify(line), Line::Title(..)))
+    text.lines().any(|line| line.contains("OSU") && matches!(classify(&undecorated(line)), Line::Title(..)))
 }
 
 pub fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Results> {
     let (mut pool, mut lead, mut block) = (Pool::default(), Lead::default(), None::<Block>);
     let mut doubts = Vec::new();
-    for (number, whole) in (1..).zip(text.split_inclusive('\n')) {
+    for (number, whole) in (1..).zip(text.split_inclusive('\n').map(undecorated)) {
         let in_table = block.as_ref().is_some_and(Block::is_in_table);
-        let fits = match classify(whole) {
+        let fits = match classify(&whole) {
             Line::Title(title, version) => {
                 pool.add(block.take());
                 pool.note_version(version);
@@ -46,7 +46,7 @@ pub fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Results> {
             }
             Line::Chatter(chatter) => {
                 lead.named = program_in(chatter).or(lead.named);
-                !in_table || whole.ends_with('\n') || !is_cut_row(whole)
+                !in_table || whole.ends_with('\n') || !is_cut_row(&whole)
             }
             line => block.as_mut().is_none_or(|block| block.take(line)),
         };
@@ -55,8 +55,10 @@ pub fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Results> {
                 "the file is truncated in line {number}; copy it again, or delete that line to read the rest"
             )));
         } else if !fits {
-            doubts
-                .push(format!("line {number} does not fit its table and is left out: {:.60}", quoted(whole)));
+            doubts.push(format!(
+                "line {number} does not fit its table and is left out: {:.60}",
+                quoted(&whole)
+            ));
         }
     }
     pool.add(block);

@@ -107,6 +107,16 @@ fn chatter_tags_and_line_ends_change_nothing() {
 }
 
 #[test]
+fn colours_fixed_spaces_and_unfinished_echoes_change_nothing() {
+    let decorations = [("\n", "\u{1b}[0m\n\u{1b}[1;32m"), (" ", "\u{a0}"), ("# OSU", "next: # OSU")];
+    for (plain, decorated) in decorations {
+        let text = SURVEY.replace(plain, decorated);
+        assert!(has_title(&text));
+        assert_eq!(read(&text).unwrap(), read(SURVEY).unwrap());
+    }
+}
+
+#[test]
 fn a_file_cut_anywhere_is_refused_or_gives_only_true_rows() {
     let (whole, _) = read(SURVEY).unwrap();
     for end in 0..SURVEY.len() {
