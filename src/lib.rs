@@ -11,6 +11,7 @@ mod device;
 mod error;
 mod face;
 mod input;
+mod install;
 mod job;
 mod launch;
 mod measure;

@@ -10,6 +10,7 @@ fn main() -> ExitCode {
         Request::Print(text) => commands::print(&text),
         Request::Features(request) => commands::features(request),
         Request::List => commands::list(),
+        Request::Install(prefix) => commands::install(&prefix),
         Request::Check(request) => commands::check(request),
         Request::Hosts { as_json } => commands::hosts(as_json),
         Request::Run(request) => commands::run(*request),

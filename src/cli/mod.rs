@@ -9,6 +9,7 @@ mod report;
 mod values;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 pub use check::{CheckFormat, CheckRequest};
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -28,6 +29,7 @@ pub enum Request {
     Print(String),
     Features(FeaturesRequest),
     List,
+    Install(PathBuf),
     Check(CheckRequest),
     Hosts {
         as_json: bool,
@@ -69,6 +71,9 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Request> {
         (Some(benchmark), _) => benchmark_request(benchmark, Method::Omb, &matches),
         (_, Some(("features", matches))) => features_request(matches),
         (_, Some(("list", _))) => Ok(Request::List),
+        (_, Some(("install", matches))) => {
+            Ok(Request::Install(matches.get_one("prefix").cloned().unwrap_or_default()))
+        }
         (_, Some(("check", matches))) => Ok(Request::Check(check::request(matches))),
         (_, Some(("hosts", matches))) => {
             Ok(Request::Hosts { as_json: matches.get_one("format") == Some(&true) })
@@ -111,6 +116,7 @@ pub(crate) fn program() -> Command {
         .subcommand(launching::run_command())
         .subcommand(compare::command())
         .subcommand(report::command())
+        .subcommand(install_command())
         .subcommands(benchmarks::all().iter().map(benchmark))
 }
 
@@ -134,6 +140,18 @@ fn features_command() -> Command {
             .action(ArgAction::Append)
             .help("Exit 1 unless these symbols, features or standards (mpi-4.0) are there [default: none]"),
     ])
+}
+
+fn install_command() -> Command {
+    Command::new("install")
+        .about("Install this program, OMB's tree of links, the feature report, manuals and completions")
+        .arg(
+            Arg::new("prefix")
+                .value_name("PREFIX")
+                .required(true)
+                .value_parser(clap::value_parser!(PathBuf))
+                .help("Where to install; under $DESTDIR if that is set"),
+        )
 }
 
 fn hosts_command() -> Command {

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod features;
 mod hosts;
+mod install;
 mod report;
 mod run;
 
@@ -16,6 +17,7 @@ pub use check::check;
 pub use compare::compare;
 pub use features::{features, list};
 pub use hosts::hosts;
+pub use install::install;
 pub use report::report;
 pub use run::run;
 

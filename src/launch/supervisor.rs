@@ -156,7 +156,7 @@ impl Supervisor {
                     let index = tasks.iter().position(|&known| known == task).unwrap_or(0);
                     if index >= course.furthest {
                         course.furthest = index;
-                        watch.take_chatter();
+
                         tracker.begun(&task);
                     }
                 }
@@ -180,10 +180,10 @@ impl Supervisor {
 
 fn describe_crash(watch: &mut Watch) -> String {
     const LINES: usize = 12;
-    let chatter = watch.take_chatter();
+
     let how = match watch.exit_status() {
         Some(status) => format!("the launcher ended with {status}"),
         None => "a rank ended and left the others waiting".into(),
     };
-    chatter.iter().take(LINES).fold(how, |text, line| format!("{text}\n{:.160}", line.trim()))
+    watch.chatter().take(LINES).fold(how, |text, line| format!("{text}\n{:.160}", line.trim()))
 }

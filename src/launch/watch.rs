@@ -110,9 +110,9 @@ impl Watch {
         }
     }
 
-    /// What the launcher and the ranks have printed since this was last asked.
-    pub fn take_chatter(&mut self) -> Vec<String> {
-        self.chatter.drain(..).collect()
+    /// What the launcher and the ranks have printed of late.
+    pub fn chatter(&self) -> impl Iterator<Item = &String> {
+        self.chatter.iter()
     }
 
     fn has_exited(&mut self) -> bool {

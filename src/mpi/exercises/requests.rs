@@ -20,7 +20,8 @@ fn pass_on(comm: &Comm, replace: bool) -> Result<([c_int; 3], [c_int; 3])> {
     let (mut status, mut count) = (blank_status(), -1);
     // SAFETY: both arrays hold three ints and are never freed.
     unsafe {
-        let (out, into, int) = (out.as_ptr().cast::<c_void>(), into.as_mut_ptr().cast::<c_void>(), ffi::mpimark_INT);
+        let (out, into, int) =
+            (out.as_ptr().cast::<c_void>(), into.as_mut_ptr().cast::<c_void>(), ffi::mpimark_INT);
         let mut request = ffi::RSMPI_REQUEST_NULL;
         match replace {
             true => {
