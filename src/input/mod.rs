@@ -38,7 +38,7 @@ pub fn read(path: &Path) -> Result<Stored> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(LIMIT_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::usage(format!("cannot read {}: {}", path.display(), error.kind())))?;
+        .map_err(|error| Error::usage(format!("cannot read {}: {error}", path.display())))?;
     let stored = if bytes.len() as u64 > LIMIT_BYTES {
         Err(Error::usage(format!(
             "the file is past the limit of {} MiB; split it, or write it without --samples",

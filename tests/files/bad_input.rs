@@ -33,7 +33,7 @@ fn both_commands_name_the_file_and_the_cause() {
 fn paths_that_do_not_do_are_named() {
     let folder = Folder::with(&[("good", &omb("Latency", 1.0))]);
     folder.run("compare good gone", 2).says("cannot read gone");
-    folder.run("compare . good", 2).says("cannot read .: is a directory");
+    folder.run("compare . good", 2).says("cannot read .: Is a directory");
     folder.run("compare good /dev/zero", 2).says("limit of 256 MiB");
     folder.run("report good -o gone/page.html", 2).says("cannot write gone/page.html");
     folder.run("report good -o ./good", 2).says("also an input");

@@ -31,7 +31,7 @@ const SETTINGS: [&str; 3] = ["Window creation:", "Synchronization:", "Send Buffe
 pub fn classify(line: &str) -> Line<'_> {
     // A title may end a line that a job script began. After a quote, it is only being spoken of.
     let title = line.find("# OSU ").filter(|&start| !line[..start].contains('"'));
-    let line = title.map_or(untagged(line), |start| &line[start..]).trim();
+    let line = line[title.unwrap_or(0)..].trim();
     if let Some(comment) = line.strip_prefix('#') {
         return self::comment(comment.trim_start()).unwrap_or(Line::Chatter(line));
     }
@@ -48,20 +48,23 @@ pub fn classify(line: &str) -> Line<'_> {
     }
 }
 
-/// Without the colours of a terminal's log, and with plain spaces where a web page had fixed ones.
+/// The line as OMB wrote it: without a terminal's colours, a web page's fixed spaces or a launcher's tags.
 pub fn undecorated(line: &str) -> String {
     let is_parameter = |c: char| c.is_ascii_digit() || c == ';';
     let mut pieces = line.split("\u{1b}[");
     let first = pieces.next().into_iter();
     let rest = pieces.map(|piece| piece.trim_start_matches(is_parameter).get(1..).unwrap_or_default());
-    first.chain(rest).collect::<String>().replace('\u{a0}', " ")
+    let line = first.chain(rest).collect::<String>().replace('\u{a0}', " ");
+    // A launcher tags each write, and an unbuffered rank writes a line in several.
+    tag(&line).map_or_else(|| line.clone(), |tag| line.replace(tag, ""))
 }
 
-/// Without the rank that a launcher may put first: `[1,0]<stdout>:`, `[0] ` or `0: `.
-pub fn untagged(line: &str) -> &str {
-    let line = line.split_once("<stdout>:").map_or(line, |(_, rest)| rest).trim_start();
-    let tagged = line.strip_prefix('[').map_or(line.split_once(": "), |inside| inside.split_once("] "));
-    tagged.filter(|(rank, _)| rank.parse::<u32>().is_ok()).map_or(line, |(_, rest)| rest)
+/// The rank that a launcher may put first: `[1,0]<stdout>:`, `[0] ` or `0: `.
+fn tag(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let up_to = |end: &str| line.find(end).map(|place| &line[..place + end.len()]);
+    let is_rank = |tag: &&str| tag.trim_matches(['[', ']', ':', ' ']).parse::<u32>().is_ok();
+    up_to("<stdout>:").or(up_to("] ").filter(is_rank)).or(up_to(": ").filter(is_rank))
 }
 
 fn comment(text: &str) -> Option<Line<'_>> {

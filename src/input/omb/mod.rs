@@ -7,7 +7,7 @@ mod pool;
 mod tests;
 
 use block::{Block, Lead};
-use line::{Line, classify, undecorated, untagged};
+use line::{Line, classify, undecorated};
 use pool::Pool;
 
 use crate::benchmarks;
@@ -79,7 +79,7 @@ fn program_in(chatter: &str) -> Option<&'static benchmarks::Benchmark> {
 
 /// A size, and at most the whole part of a value.
 fn is_cut_row(line: &str) -> bool {
-    let line = untagged(line).trim();
+    let line = line.trim();
     !line.is_empty() && line.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ')
 }
 

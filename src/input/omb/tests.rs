@@ -117,6 +117,12 @@ fn colours_fixed_spaces_and_unfinished_echoes_change_nothing() {
 }
 
 #[test]
+fn tags_within_a_line_change_nothing() {
+    let in_pieces = |line: &str| format!("[0] {}[0] \n", line.replace("  ", " [0]  "));
+    assert_eq!(read(&SURVEY.lines().map(in_pieces).collect::<String>()).unwrap(), read(SURVEY).unwrap());
+}
+
+#[test]
 fn a_file_cut_anywhere_is_refused_or_gives_only_true_rows() {
     let (whole, _) = read(SURVEY).unwrap();
     for end in 0..SURVEY.len() {

@@ -63,12 +63,12 @@ impl Canvas {
         self.write_up_to([right, bottom + 4], &format!("iteration {}", panel.iterations));
         (top..=bottom).for_each(|y| self.dot([left - 2, y], Ink::Frame));
         (left - 2..right).for_each(|x| self.dot([x, bottom], Ink::Frame));
-        (left..right).step_by(2).for_each(|x| self.dot([x, top + panel.median_level], Ink::Median));
         for (level, hits) in panel.hits.iter().enumerate() {
             for column in (0..hits.len()).filter(|&column| hits[column]) {
                 self.dot([left + column, top + level], Ink::Sample);
             }
         }
+        (left..right).step_by(2).for_each(|x| self.dot([x, top + panel.median_level], Ink::Median));
     }
 
     fn write(&mut self, [left, top]: [usize; 2], text: &str) {
