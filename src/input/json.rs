@@ -1,13 +1,13 @@
 //! Our three kinds of JSON, told apart by the list that each one holds.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{Measured, Source, Stored};
 use crate::error::{Error, Result};
-use crate::results::{Results, SCHEMA, Status};
+use crate::results::{Results, Row, SCHEMA, Status, merge_launches};
 
 #[derive(Deserialize)]
 struct Outline {
@@ -17,37 +17,74 @@ struct Outline {
     symbols: Option<IgnoredAny>,
 }
 
+/// A file of results may hold several runs, one after another.
 pub fn parse(text: &str) -> Result<Stored> {
-    match decode(text)? {
-        Outline { schema: Some(schema), .. } if schema != SCHEMA => Err(Error::usage(format!(
+    let outlines: Vec<Outline> = documents(text)?;
+    if let Some(schema) =
+        outlines.iter().find_map(|outline| outline.schema.filter(|&schema| schema != SCHEMA))
+    {
+        return Err(Error::usage(format!(
             "the file has schema {schema}, and this mpimark reads schema {SCHEMA}; \
              read it with the version that wrote it, or a newer one"
-        ))),
-        Outline { schema: Some(_), results: Some(_), .. } => measured(decode(text)?),
-        Outline { schema: Some(_), checks: Some(_), .. } => decode(text).map(Stored::Checks),
-        Outline { schema: Some(_), symbols: Some(_), .. } => decode(text).map(Stored::Features),
+        )));
+    }
+    match outlines[..] {
+        [Outline { schema: Some(_), results: Some(_), .. }, ..] => measured(documents(text)?),
+        [Outline { schema: Some(_), checks: Some(_), .. }, ..] => document(text).map(Stored::Checks),
+        [Outline { schema: Some(_), symbols: Some(_), .. }, ..] => document(text).map(Stored::Features),
         _ => Err(Error::usage(
             "this JSON is not mpimark's, which has \"schema\" and one of \"results\", \"checks\" and \"symbols\"",
         )),
     }
 }
 
-fn decode<T: DeserializeOwned>(text: &str) -> Result<T> {
-    serde_json::from_str(text).map_err(|error| {
-        Error::usage(if error.is_eof() {
-            format!("the file is truncated ({error}); copy or write it again")
-        } else {
-            format!("not JSON as mpimark writes it: {error}")
-        })
+fn document<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(unreadable)
+}
+
+fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
+    serde_json::Deserializer::from_str(text).into_iter().map(|next| next.map_err(unreadable)).collect()
+}
+
+fn unreadable(error: serde_json::Error) -> Error {
+    Error::usage(if error.is_eof() {
+        format!("the file is truncated ({error}); copy or write it again")
+    } else {
+        format!("not JSON as mpimark writes it: {error}")
     })
 }
 
-fn measured(mut results: Results) -> Result<Stored> {
-    for row in results.results.iter_mut().filter(|row| row.launches.is_empty()) {
+fn measured(mut runs: Vec<Results>) -> Result<Stored> {
+    runs.iter_mut().try_for_each(|run| complete(&mut run.results))?;
+    let results = if runs.len() == 1 { runs.remove(0) } else { pooled(&runs)? };
+    Ok(Stored::Measured(Box::new(Measured { results, source: Source::Json })))
+}
+
+/// Each run counts as one launch.
+fn pooled(runs: &[Results]) -> Result<Results> {
+    let first = &runs[0].run;
+    if runs.iter().any(|Results { run, .. }| run.library != first.library || run.ranks != first.ranks) {
+        return Err(Error::usage(
+            "its runs differ in library or ranks; keep each set-up in a file of its own",
+        ));
+    }
+    let (mut repeats, mut places) = (Vec::<Vec<Row>>::new(), HashMap::new());
+    for row in runs.iter().flat_map(|run| &run.results) {
+        let place = *places.entry(row.identity()).or_insert(repeats.len());
+        repeats.resize_with(places.len(), Vec::new);
+        repeats[place].push(Row { median: row.typical(), ..row.clone() });
+    }
+    let results = repeats.iter().map(|rows| merge_launches(rows)).collect();
+    Ok(Results { results, ..Results::new(first.clone()) })
+}
+
+/// Gives each measured row its launches, and refuses rows that no run could have written.
+fn complete(rows: &mut [Row]) -> Result<()> {
+    for row in rows.iter_mut().filter(|row| row.launches.is_empty()) {
         row.launches.extend(row.median.or(row.mean));
     }
     let mut seen = HashSet::new();
-    for row in &results.results {
+    for row in &*rows {
         let mut values = row.launches.iter().chain(&row.median).chain(row.ci95.iter().flatten());
         let fault = match () {
             () if !seen.insert(row.identity()) => "appears twice; repeats belong in its \"launches\"",
@@ -57,5 +94,5 @@ fn measured(mut results: Results) -> Result<Stored> {
         };
         return Err(Error::usage(format!("the row {} {fault}", row.name())));
     }
-    Ok(Stored::Measured(Box::new(Measured { results, source: Source::Json })))
+    Ok(())
 }

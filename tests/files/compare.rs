@@ -110,6 +110,17 @@ fn ombs_repeats_are_launches_to_set_against_ours() {
 }
 
 #[test]
+fn runs_appended_to_one_file_are_its_launches() {
+    let runs = |from: f64| (0..8).map(move |run| results([row("latency", 8, from + f64::from(run), 1)]));
+    let [old, new] = [10.0, 37.0].map(|from| runs(from).map(|run| format!("{run:#}\n")).collect::<String>());
+    let mixed = old.clone() + &new.replace("MPICH", "Open MPI");
+    let folder = Folder::with(&[("old", &old), ("new", &new), ("mixed", &mixed)]);
+    let rows = folder.run("compare old new", 1).rows();
+    assert!(rows[0].starts_with("8 13.50 40.50 3.000 ") && rows[0].ends_with(" 0.0002 SLOWER"), "{rows:?}");
+    folder.run("compare old mixed", 2).says("mixed: its runs differ in library");
+}
+
+#[test]
 fn ombs_bandwidth_meets_any_window_if_there_is_no_other_choice() {
     let mut fan = row("bw_fan_in", 8, 5.0, 1);
     fan["window"] = json!(16);
