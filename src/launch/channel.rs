@@ -39,9 +39,25 @@ pub fn send(message: &Message) -> Result<()> {
     print(&format!("{MARK}{}\n", serde_json::to_string(message).map_err(Error::usage)?))
 }
 
-/// The message in a line, if it is marked as one. Launchers may put a rank's label in front.
-pub fn parse(line: &str) -> Option<Result<Message, serde_json::Error>> {
-    line.split_once(MARK).map(|(_, json)| serde_json::from_str(json))
+/// Finds the messages in a launcher's output. A launcher forwards pieces, not lines, so one rank's message
+/// can land in the middle of another's, and it may put a rank's label in front.
+#[derive(Default)]
+pub struct Reader {
+    /// The beginnings of interrupted messages, the latest last.
+    unfinished: String,
+}
+
+impl Reader {
+    /// The message that this line completes, if any.
+    pub fn read(&mut self, line: &str) -> Option<serde_json::Result<Message>> {
+        let text = format!("{}{}", self.unfinished, line.trim_end_matches('\r'));
+        let (before, json) = text.rsplit_once(MARK)?;
+        let message = serde_json::from_str(json);
+        // The cut may have come inside the mark itself, so only a label is dropped.
+        let is_label = !before.contains('@');
+        self.unfinished = if message.is_ok() && !is_label { before.into() } else { String::new() };
+        Some(message)
+    }
 }
 
 /// Lets the supervisor, if there is one, know why the job is about to be aborted.
@@ -63,7 +79,7 @@ pub fn serve<T>(
     let served = job::with_mpi(startup, |job| {
         let from_first = |message| if job.is_speaker() { send(&message) } else { Ok(()) };
         send(&Message::Alive { pid: std::process::id(), host: kernel_host_name() })?;
-        from_first(Message::Started(job.describe(method)?.into()))?;
+        from_first(Message::Started(Run { command: String::new(), ..job.describe(method)? }.into()))?;
         for &(name, ref task) in tasks {
             job.world().meet()?;
             send(&Message::Begin(name.into()))?;
@@ -81,4 +97,24 @@ pub fn serve<T>(
 /// Within which process ids have a meaning. MPI's own name for a host may be any other.
 pub fn kernel_host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_survives_another_landing_anywhere_in_it() {
+        let line =
+            |task: &str| format!("{MARK}{}\n", serde_json::to_string(&Message::Begin(task.into())).unwrap());
+        let (outer, inner) = (line("outer"), line("inner"));
+        for cut in 0..outer.len() {
+            let (output, mut reader) =
+                (format!("noise\n{}{inner}{}[1] {inner}", &outer[..cut], &outer[cut..]), Reader::default());
+            let begun = |message| if let Message::Begin(task) = message { task } else { String::new() };
+            let tasks: Vec<String> =
+                output.lines().filter_map(|line| reader.read(line)).flatten().map(begun).collect();
+            assert_eq!(tasks, ["inner", "outer", "inner"], "cut at {cut}");
+        }
+    }
 }

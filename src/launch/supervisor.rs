@@ -135,7 +135,7 @@ impl Supervisor {
 
         let mut last_heard = Instant::now();
         loop {
-            let heard = watch.listen()?;
+            let heard = watch.listen();
             if self.interrupted.load(Ordering::Relaxed) {
                 return Err(Error::new(Kind::Interrupted, "interrupted"));
             }
@@ -144,6 +144,10 @@ impl Supervisor {
                 Heard::Message(message) => message,
                 Heard::Nothing if last_heard.elapsed() < patience => continue,
                 Heard::Nothing => return Ok(Some(Casualty::Hang(patience))),
+                Heard::Garble => {
+                    let how = "a rank's report was cut short, or other output on stdout cut into it";
+                    return Ok(Some(Casualty::Crash(how.into())));
+                }
                 Heard::End => return Ok(Some(Casualty::Crash(describe_crash(&mut watch)))),
             };
             match message {

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::channel::{self, Message};
 use super::descendants::{Descendants, is_running};
-use crate::error::{Error, Result, warn};
+use crate::error::warn;
 
 const TICK: Duration = Duration::from_millis(20);
 /// How long a launcher gets to pass on last words, or to end its ranks by itself.
@@ -20,6 +20,8 @@ const CHATTER_LINES: usize = 40;
 
 pub enum Heard {
     Message(Message),
+    /// A message that other output has cut into, or that a crash has cut short.
+    Garble,
     /// For a tick.
     Nothing,
     /// The launcher has exited, or a rank has and the others do not know.
@@ -29,7 +31,7 @@ pub enum Heard {
 pub struct Watch {
     launcher: Child,
     descendants: Descendants,
-    lines: Receiver<String>,
+    lines: Receiver<Line>,
     /// The last lines that were no messages.
     chatter: VecDeque<String>,
     /// The ranks that run on this host.
@@ -38,12 +40,20 @@ pub struct Watch {
     first_loss: Option<Instant>,
 }
 
-fn forward(stream: Option<impl Read + Send + 'static>, lines: SyncSender<String>) -> std::io::Result<()> {
+/// A line of output, and the message that it completes, if any.
+type Line = (String, Option<serde_json::Result<Message>>);
+
+fn forward(stream: Option<impl Read + Send + 'static>, lines: SyncSender<Line>) -> std::io::Result<()> {
     let pump = move || {
         let stream = stream.into_iter().flat_map(|stream| BufReader::new(stream).split(b'\n'));
-        stream
-            .map_while(Result::ok)
-            .try_for_each(|line| lines.send(String::from_utf8_lossy(&line).into_owned()))
+        let mut reader = channel::Reader::default();
+        for line in stream.map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line).into_owned();
+            let message = reader.read(&line);
+            if lines.send((line, message)).is_err() {
+                break;
+            }
+        }
     };
     thread::Builder::new().spawn(pump).map(drop)
 }
@@ -66,26 +76,18 @@ impl Watch {
         Ok(watch)
     }
 
-    pub fn listen(&mut self) -> Result<Heard> {
+    pub fn listen(&mut self) -> Heard {
         match self.lines.recv_timeout(TICK) {
-            Ok(line) => match channel::parse(&line) {
-                Some(Ok(message)) => return Ok(self.note(message)),
-                Some(Err(cause)) => {
-                    return Err(Error::usage(cause).about("the launcher garbled a rank's report"));
-                }
-                None => self.remember(line),
-            },
-            Err(RecvTimeoutError::Disconnected) => return Ok(Heard::End),
+            Ok((_, Some(Ok(message)))) => return self.note(message),
+            Ok((_, Some(Err(_)))) => return Heard::Garble,
+            Ok((line, None)) => self.remember(line),
+            Err(RecvTimeoutError::Disconnected) => return Heard::End,
             Err(RecvTimeoutError::Timeout) => {}
         }
         if self.has_exited() || !self.ranks.iter().all(|&rank| is_running(rank)) {
             self.first_loss.get_or_insert_with(Instant::now);
         }
-        Ok(if self.first_loss.is_some_and(|loss| loss.elapsed() > GRACE) {
-            Heard::End
-        } else {
-            Heard::Nothing
-        })
+        if self.first_loss.is_some_and(|loss| loss.elapsed() > GRACE) { Heard::End } else { Heard::Nothing }
     }
 
     fn note(&mut self, message: Message) -> Heard {
