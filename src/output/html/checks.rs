@@ -23,7 +23,11 @@ pub fn section(files: &[File]) -> Markup {
     };
     html!(
         "<p>Whether what links also works. {}</p>\n{}{}{}",
-        if failing.is_empty() { "No check failed." } else { "Open a failure to see how to repeat it." },
+        if failing.is_empty() {
+            "No check failed."
+        } else {
+            "Open a failure to see its cause and how to repeat it."
+        },
         table("matrix", headings(files), first),
         fold(format!("Checks with no failure ({})", others.len()), rows(&others, verdict)),
         fold(
@@ -56,6 +60,7 @@ fn headings(files: &[File]) -> impl Iterator<Item = Markup> {
 fn rows<T>(matrix: &Matrix<T>, show: fn(&T) -> Markup) -> Markup {
     let cell = |entry: &Option<&T>| html!("<td>{}</td>", entry.map_or(html!("not run"), show));
     let row = |(name, entries): (&&str, &Vec<_>)| {
+        let name: Markup = name.split_inclusive('/').map(|part| html!("{}<wbr>", part)).collect();
         html!("<tr><th scope=row>{}</th>{}</tr>\n", name, entries.iter().map(cell).collect::<Markup>())
     };
     matrix.iter().map(row).collect()
@@ -86,9 +91,8 @@ fn verdict(check: &CheckResult) -> Markup {
         check.verdict,
         &format!("{}{}", check.verdict.name(), if check.expected { ", expected" } else { "" }),
     );
-    let detail = if check.detail.is_empty() { html!("") } else { html!("<small>{}</small>", check.detail) };
-    match &check.command {
-        Some(command) => html!("{}{}", folded(badge, html!("<code>{}</code>", command)), detail),
-        None => html!("{}{}", badge, detail),
-    }
+    let detail = (!check.detail.is_empty()).then(|| html!("<small>{}</small>", check.detail));
+    let command = check.command.as_ref().map(|command| html!("<code>{}</code>", command));
+    let more: Markup = detail.into_iter().chain(command).collect();
+    if more.is_empty() { badge } else { folded(badge, more) }
 }

@@ -6,6 +6,8 @@ use super::markup::{At, Markup, html};
 const SIZE: [f64; 2] = [360.0, 230.0];
 const LEFT_TO_RIGHT: [f64; 2] = [42.0, 346.0];
 const BOTTOM_TO_TOP: [f64; 2] = [194.0, 6.0];
+/// The factor by which bands may stretch the axis past the lines.
+const BAND_ROOM: f64 = 3.0;
 /// As many as the style sheet has. The two share no factor, so that their pairs repeat late.
 const COLOURS: usize = 7;
 const DASHES: usize = 3;
@@ -38,10 +40,7 @@ pub fn draw(name: &str, mut points: Vec<Point>) -> Markup {
         return html!("<p>Nothing to plot.</p>");
     };
     let sizes = [first.size, last.size];
-    let values = points.iter().flat_map(|point| point.interval.into_iter().flatten().chain([point.value]));
-    let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
-    let range = values.filter(|&value| value > 0.0).fold([first.value; 2], widen);
-    let (x, y) = (Axis::of_sizes(sizes, LEFT_TO_RIGHT), Axis::of_values(range, BOTTOM_TO_TOP));
+    let (x, y) = (Axis::of_sizes(sizes, LEFT_TO_RIGHT), Axis::of_values(range(&points), BOTTOM_TO_TOP));
 
     points.sort_by_key(|point| point.file);
     let (lines, [left, right]) = (points.chunk_by(|a, b| a.file == b.file), LEFT_TO_RIGHT);
@@ -67,6 +66,15 @@ pub fn draw(name: &str, mut points: Vec<Point>) -> Markup {
         caption,
         lines.enumerate().map(line).collect::<Markup>()
     )
+}
+
+/// Of the values and their intervals. One disturbed launch must not flatten every line, so a band may run
+/// off the plot.
+fn range(points: &[Point]) -> [f64; 2] {
+    let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
+    let [low, high] = points.iter().map(|point| point.value).fold([f64::MAX, 0.0], widen);
+    let ends = points.iter().flat_map(|point| point.interval).flatten().filter(|&end| end > 0.0);
+    ends.map(|end| end.clamp(low / BAND_ROOM, high * BAND_ROOM)).fold([low, high], widen)
 }
 
 fn grid(x: Option<&Axis>, y: &Axis) -> Markup {
