@@ -31,9 +31,11 @@ pub struct Model {
 impl Model {
     /// A target of `elements`, for at most `terms.count - 1` calls.
     pub fn new(terms: Terms, effect: Effect, elements: usize) -> Self {
-        let target = match terms.op {
-            Op::Replace | Op::NoOp => Pattern::noise(terms.element, elements, terms.key, terms.key),
-            _ => Pattern::of(terms.element, elements, terms.key, |position| terms.operand(0, position)),
+        let computes = !matches!(terms.op, Op::Replace | Op::NoOp);
+        let terms = if computes && terms.count > 2 { with_effect(terms) } else { terms };
+        let target = match computes {
+            true => Pattern::of(terms.element, elements, terms.key, |position| terms.operand(0, position)),
+            false => Pattern::noise(terms.element, elements, terms.key, terms.key),
         };
         Self { terms, effect, calls: 0, target }
     }
@@ -87,6 +89,13 @@ impl Model {
     }
 }
 
+/// Terms that leave the first element other than they found it. A run of calls on one short target has no
+/// second draw, and an operation such as `MPI_LOR` could otherwise pass by doing nothing.
+fn with_effect(terms: Terms) -> Terms {
+    let mut draws = (0..64).map(|attempt| Terms { key: mix(terms.key, attempt), ..terms });
+    draws.find(|terms| terms.result(terms.count, 0) != terms.operand(0, 0)).unwrap_or(terms)
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::operand::tests::{allowed_pairs, fits};
@@ -102,6 +111,18 @@ mod tests {
                 let exact = step.fetched.value(1).apply(op, step.operand.value(1));
                 assert!(fits(element, exact), "{element:?} {op:?} in round {round}");
                 assert_eq!(model.target().value(1), exact);
+            }
+        }
+    }
+
+    #[test]
+    fn no_run_of_calls_on_one_element_passes_by_doing_nothing() {
+        for (element, op) in allowed_pairs().filter(|&(_, op)| op != Op::NoOp) {
+            for key in 0..20 {
+                let count = 3 + key * key;
+                let mut model = Model::new(Terms { element, op, count, key }, Effect::Apply, 1);
+                let changes = |round| model.step(round).fetched.value(0) != model.target().value(0);
+                assert!((1..count).any(changes), "{element:?} {op:?} with key {key}");
             }
         }
     }
