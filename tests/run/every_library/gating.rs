@@ -31,3 +31,15 @@ fn large_counts_are_gated_by_the_form_that_is_called() {
     runs_or_names("latency --large-count", &["MPI_Send_c"]);
     runs_or_names("allreduce --large-count", &["MPI_Allreduce_c"]);
 }
+
+#[test]
+fn a_session_never_touches_the_world() {
+    let rejecting = |job: Job| job.shim("misbehave").shim("trace").env("FAULT", "no world").run();
+    rejecting(Job::osu(2, "latency -m 8:8 -i 1")).exits(1);
+    if library::has("MPI_Session_init") {
+        let patterns = "latency bw allreduce ibcast neighbor_alltoall put_latency";
+        let outcome = rejecting(Job::suite(2, &format!("{patterns} -I -c -m 8:8 -i 1 -x 0")));
+        assert_eq!(outcome.succeeds().results().iter().filter(|row| row.passed()).count(), 6, "{outcome}");
+        assert!(outcome.trace(0).contains(&"Session_init".into()));
+    }
+}

@@ -55,6 +55,12 @@ impl Job {
         Self { ranks: None, ..Self::mpimark(1, command) }
     }
 
+    /// `mpimark run ARGUMENTS` on this many ranks, with JSON on stdout.
+    pub fn suite(ranks: usize, arguments: &str) -> Self {
+        let job = Self::alone(&format!("run {arguments} -n {ranks} --format json"));
+        if ranks > 2 { job.shim("take_turns") } else { job }
+    }
+
     /// The program under the name `osu_BENCHMARK`.
     pub fn link(benchmark: &str) -> PathBuf {
         let link = workshop().join(format!("osu_{benchmark}"));
@@ -73,6 +79,20 @@ impl Job {
     pub fn env(mut self, name: &str, value: impl ToString) -> Self {
         self.variables.push((name.into(), value.to_string()));
         self
+    }
+
+    /// Shim settings, written as `NAME=VALUE NAME='A VALUE'`.
+    pub fn settings(self, settings: &str) -> Self {
+        shell_words::split(settings).unwrap().iter().fold(self, |job, setting| {
+            let (name, value) = setting.split_once('=').unwrap();
+            job.env(name, value)
+        })
+    }
+
+    /// Gives each rank the host name of its letter.
+    pub fn hosts(self, letters: &str) -> Self {
+        let named = letters.chars().enumerate();
+        named.fold(self.shim("machine"), |job, (rank, letter)| job.env(&format!("HOST_{rank}"), letter))
     }
 
     pub fn launcher(self, launcher: impl Into<PathBuf>) -> Self {

@@ -1,6 +1,5 @@
 //! The MPI under test: what it has, and how to start it on this host alone.
 
-use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -16,6 +15,11 @@ pub fn report() -> &'static Report {
     &REPORT
 }
 
+/// What a process needs in its environment to start this library.
+pub fn environment() -> Vec<(&'static str, &'static str)> {
+    super::environment::of(&report().library)
+}
+
 pub fn has(symbol: &str) -> bool {
     report().has(symbol)
 }
@@ -29,25 +33,4 @@ pub fn is(name: &str) -> bool {
     let library = &report().library;
     let own = format!("{} {}.", library.vendor, library.version);
     own.strip_prefix(name).is_some_and(|rest| rest.starts_with([' ', '.']))
-}
-
-/// Allows more ranks than cores, keeps all traffic on this host, and makes a failed job end promptly.
-pub fn environment() -> Vec<(&'static str, &'static str)> {
-    let mut variables = vec![("UCX_TLS", "self,sm"), ("FI_TCP_IFACE", "lo")];
-    if is("Intel MPI") {
-        variables.push(("I_MPI_ROOT", env!("MPIMARK_MPI_PREFIX")));
-    }
-    if is("Open MPI") {
-        variables.extend([
-            ("OMPI_MCA_btl", if is("Open MPI 4") { "self,vader" } else { "self,sm" }),
-            ("OMPI_MCA_oob_tcp_if_include", "lo"),
-            ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
-            ("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"),
-            ("OMPI_MCA_odls_base_sigkill_timeout", "0"),
-        ]);
-    }
-    if std::fs::metadata("/proc/self").is_ok_and(|process| process.uid() == 0) {
-        variables.extend([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
-    }
-    variables
 }

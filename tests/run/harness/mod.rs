@@ -1,8 +1,10 @@
 //! Starts jobs one at a time, on this host, under a time limit, and leaves no process behind.
 
+mod environment;
 mod job;
 pub mod library;
 mod outcome;
+mod row;
 mod shim;
 
 use std::io::Write;
@@ -10,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use job::Job;
 pub use outcome::Outcome;
+pub use row::Row;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_mpimark");
 
@@ -21,14 +24,12 @@ fn workshop() -> PathBuf {
 }
 
 /// Says that the calling test did not run, past the test runner's capture.
-#[allow(dead_code)]
 pub fn skip(reason: &str) {
     let thread = std::thread::current();
     writeln!(std::io::stderr(), "\nSKIPPED {}: {reason}", thread.name().unwrap_or("a test")).unwrap();
 }
 
 /// The same for want of something that CI installs, and so must not do without.
-#[allow(dead_code)]
 pub fn skip_for_want_of(what: &str) {
     assert!(std::env::var_os("MPIMARK_TEST_NO_SKIP").is_none(), "this test needs {what}");
     skip(&format!("needs {what}"));

@@ -7,6 +7,8 @@ use std::fmt;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::Row;
+
 pub struct Outcome {
     pub command: String,
     /// None after a signal.
@@ -59,6 +61,19 @@ impl Outcome {
     #[track_caller]
     pub fn rows(&self) -> Vec<Value> {
         self.json()["results"].as_array().unwrap_or_else(|| panic!("no results from {self}")).clone()
+    }
+
+    /// The same rows, typed.
+    #[track_caller]
+    pub fn results(&self) -> Vec<Row> {
+        serde_json::from_value(self.rows().into()).unwrap()
+    }
+
+    /// What the `trace` shim saw of a rank, without `MPI_`.
+    #[track_caller]
+    pub fn trace(&self, rank: usize) -> Vec<String> {
+        let trace = self.file(&format!("trace-{rank}")).unwrap_or_else(|| panic!("no trace from {self}"));
+        trace.lines().map(|name| name.trim_start_matches("MPI_").into()).collect()
     }
 
     pub fn path(&self, name: &str) -> std::path::PathBuf {

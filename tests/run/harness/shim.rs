@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
-/// The shared library made from `shims/NAME.c`, for this build's MPI.
+use mpimark_probe::Status;
+
+/// The shared library made from `shims/NAME.c`, with this build's header. It links no MPI: the rank has one.
 pub fn build(name: &str) -> PathBuf {
     static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let library = super::workshop().join(format!("lib{name}.so"));
@@ -15,10 +17,9 @@ pub fn build(name: &str) -> PathBuf {
         // Another test process may have the old one loaded.
         let fresh = library.with_extension(std::process::id().to_string());
         let output = Command::new("cc")
-            .args(["-shared", "-fPIC", "-D_GNU_SOURCE"])
+            .args(["-shared", "-fPIC", "-D_GNU_SOURCE", &format!("-DCATALOGUE={}", catalogue())])
             .args(shell_words::split(env!("MPIMARK_C_FLAGS")).unwrap())
             .args([source.as_path(), Path::new("-o"), &fresh])
-            .args(shell_words::split(env!("MPIMARK_LINK_FLAGS")).unwrap())
             .output()
             .expect("the tests need a C compiler called cc");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -26,4 +27,14 @@ pub fn build(name: &str) -> PathBuf {
         built.insert(name.into());
     }
     library
+}
+
+/// The procedures that this library has, for `intercept.h`.
+fn catalogue() -> String {
+    let symbols = super::library::report().symbols.iter();
+    let is_procedure = |name: &str| name.contains(char::is_lowercase);
+    symbols
+        .filter(|(name, symbol)| symbol.status == Status::Present && is_procedure(name))
+        .map(|(name, _)| format!("PROCEDURE({name}) "))
+        .collect()
 }

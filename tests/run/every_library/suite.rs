@@ -1,0 +1,74 @@
+//! Every benchmark runs validated, or is refused by the name of a symbol, or meets a known fault.
+
+use std::collections::BTreeSet;
+
+use super::known_faults::{Setting, judge};
+use crate::harness::{Job, Row, library};
+
+/// Nothing, one byte, and sizes on both sides of every library's eager limit.
+const FLAGS: &str = "-c -u 1 -i 2 -x 0 -m 0:64K:256";
+
+fn benchmarks(rows: &[Row]) -> BTreeSet<&str> {
+    rows.iter().map(|row| &*row.benchmark).collect()
+}
+
+#[track_caller]
+fn expect_every_size(rows: &[Row]) {
+    for name in benchmarks(rows) {
+        let own: Vec<&Row> = rows.iter().filter(|row| row.benchmark == name).collect();
+        let sizes: Vec<u64> = own.iter().filter(|row| row.passed()).filter_map(|row| row.size).collect();
+        match (library::report().benchmarks[name].missing.first(), name) {
+            (Some(symbol), _) => assert!(own[0].skipped() && own[0].detail.contains(symbol), "{own:?}"),
+            _ if own.iter().any(|row| row.failed()) => {}
+            _ if name.contains("barrier") => assert_eq!(sizes, [0], "{own:?}"),
+            (_, "fop_latency" | "cas_latency") => assert_eq!(sizes, [1], "{own:?}"),
+            _ if own[0].datatype == "MPI_INT" => assert_eq!(sizes, [0, 256, 65536], "{own:?}"),
+            _ => assert_eq!(sizes, [0, 1, 256, 65536], "{own:?}"),
+        }
+    }
+}
+
+#[test]
+fn everything_runs_on_two_ranks() {
+    let job = Job::suite(2, &format!("pt2pt congestion collective one-sided {FLAGS} -W 3 -w allocate"));
+    let rows = judge(&job.hosts("ab").run(), Setting::PLAIN);
+    expect_every_size(&rows);
+
+    let mut all: BTreeSet<&str> = library::report().benchmarks.keys().map(String::as_str).collect();
+    for (name, says) in [("hello", "This is a test with 2 processes"), ("init", "nprocs: 2, min: ")] {
+        assert!(Job::osu(2, name).run().succeeds().stdout.contains(says));
+        all.remove(name);
+    }
+    assert_eq!(benchmarks(&rows), all);
+}
+
+#[test]
+fn collectives_run_on_three_and_four_ranks() {
+    for ranks in [3, 4] {
+        let outcome = Job::suite(ranks, &format!("collective {FLAGS}")).run();
+        let rows = judge(&outcome, Setting { ranks, ..Setting::PLAIN });
+        expect_every_size(&rows);
+        assert_eq!(benchmarks(&rows).len(), 3 * 22);
+    }
+}
+
+#[test]
+fn collectives_run_in_place_with_a_rotating_root() {
+    let outcome = Job::suite(3, "blocking nonblocking -l -k rotate -c -u 0 -i 3 -x 0 -m 4:40000:10000").run();
+    let rows = judge(&outcome, Setting { ranks: 3, ..Setting::PLAIN });
+    assert!(rows.iter().all(Row::passed) && benchmarks(&rows).len() == 2 * 22, "{outcome}");
+}
+
+#[test]
+fn every_window_kind_runs_with_every_synchronization() {
+    for window in ["create", "allocate", "dynamic"] {
+        for mode in ["lock", "flush", "flush_local", "lock_all", "pscw", "fence"] {
+            let outcome = Job::suite(2, &format!("one-sided -w {window} -s {mode} {FLAGS} -W 3")).run();
+            let mut rows = judge(&outcome, Setting { window, ..Setting::PLAIN });
+            let is_active = ["pscw", "fence"].contains(&mode);
+            rows.retain(|row| is_active || row.benchmark != "put_bibw");
+            expect_every_size(&rows);
+            assert_eq!(benchmarks(&rows).len(), 8 + usize::from(is_active));
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Each kind of fault against each benchmark that it can reach: none may pass.
+
+use crate::every_library::known_faults::{Setting, is_possible};
+use crate::harness::Job;
+
+/// The size is twice the period of validation's patterns, so that the halves of a message are as alike as they
+/// can be. The count is odd, because two flips of one bit can cancel in a sum and leave the right result.
+const FLAGS: &str = "-c -u 0 -i 3 -x 0 -W 2 -T int -m 8168:8168";
+const ALL: &str = "pt2pt congestion collective one-sided";
+
+/// Expects wrong data from every benchmark of the run, but for those that the fault leaves `untouched`.
+#[track_caller]
+fn expect_failures(job: Job, ranks: usize, untouched: impl Fn(&str) -> bool) {
+    let outcome = job.run();
+    let rows = outcome.exits(1).results();
+    for row in rows.iter().filter(|row| !row.skipped()) {
+        let is_right = match untouched(&row.benchmark) {
+            _ if is_possible(row, Setting { ranks, ..Setting::PLAIN }) && row.failed() => true,
+            true => row.passed(),
+            false => row.failed() && row.detail.starts_with("wrong data"),
+        };
+        assert!(is_right, "{row:?} from `{}`", outcome.command);
+    }
+}
+
+fn damaged(patterns: &str, settings: &str) -> Job {
+    Job::suite(2, &format!("{patterns} {FLAGS}")).hosts("ab").shim("damage").settings(settings)
+}
+
+fn misbehaving(ranks: usize, patterns: &str, fault: &str) -> Job {
+    Job::suite(ranks, &format!("{patterns} {FLAGS}")).shim("misbehave").env("FAULT", fault)
+}
+
+fn receives_nothing(name: &str) -> bool {
+    name.contains("barrier") || name.starts_with("put_") || name == "acc_latency"
+}
+
+fn has_one_element(name: &str) -> bool {
+    ["fop_latency", "cas_latency"].contains(&name)
+}
+
+#[test]
+fn damage_to_received_and_fetched_data() {
+    let inside = ["last byte", "stale", "dropped", "tail dropped", "repeated", "swapped", "shifted"];
+    for damage in inside.into_iter().chain(["overrun", "byte -1"]) {
+        let job = damaged(ALL, "").env("RECEIVED", damage);
+        expect_failures(job, 2, |name| {
+            receives_nothing(name) || (damage == "shifted" && has_one_element(name))
+        });
+    }
+}
+
+#[test]
+fn damage_in_place() {
+    for damage in ["'last byte'", "dropped"] {
+        expect_failures(damaged("collective -l", &format!("RECEIVED={damage}")), 2, receives_nothing);
+    }
+}
+
+#[test]
+fn a_changed_send_buffer() {
+    let job = damaged("allgather ialltoallv allreduce gather neighbor_alltoall", "RECEIVED='send buffer'");
+    expect_failures(job, 2, |_| false);
+}
+
+#[test]
+fn misrouted_data() {
+    expect_failures(misbehaving(4, "multi_lat mbw_mr", "misrouted"), 4, |_| false);
+    let patterns = "*gather *gatherv *scatter *scatterv *alltoall *alltoall? *scan *scatter_block";
+    expect_failures(misbehaving(2, patterns, "misrouted"), 2, |name| name.contains("neighbor"));
+}
+
+#[test]
+fn a_barrier_that_does_not_wait() {
+    expect_failures(misbehaving(2, "*barrier* bcast", "no waiting"), 2, |name| name == "bcast");
+}
+
+#[test]
+fn damage_on_the_way_to_a_window() {
+    for damage in ["'last byte'", "stale", "repeated", "swapped", "shifted"] {
+        for mode in ["flush", "fence"] {
+            let job =
+                damaged(&format!("put_* acc_latency get_acc_latency -s {mode}"), &format!("SENT={damage}"));
+            expect_failures(job, 2, |_| false);
+        }
+    }
+}
+
+#[test]
+fn accesses_of_the_wrong_extent_or_number() {
+    for mode in ["flush", "pscw"] {
+        let job = |fault| misbehaving(2, &format!("one-sided -s {mode}"), fault);
+        expect_failures(job("one element"), 2, has_one_element);
+        expect_failures(job("one too many"), 2, has_one_element);
+        expect_failures(job("misplaced"), 2, |_| false);
+        expect_failures(job("twice"), 2, |name| {
+            !["acc", "fop", "cas"].iter().any(|part| name.contains(part))
+        });
+    }
+}
+
+#[test]
+fn every_window_kind_and_synchronization_notices_lost_calls_and_wrong_fetches() {
+    for mode in ["lock", "flush", "flush_local", "lock_all", "pscw", "fence"] {
+        for window in ["create", "allocate", "dynamic"] {
+            expect_failures(
+                misbehaving(2, &format!("one-sided -w {window} -s {mode}"), "dropped"),
+                2,
+                |_| false,
+            );
+        }
+        expect_failures(
+            damaged(&format!("one-sided -s {mode}"), "RECEIVED='last byte'"),
+            2,
+            receives_nothing,
+        );
+    }
+}
+
+#[test]
+fn no_operation_on_any_type_passes_by_doing_nothing() {
+    let job = Job::suite(2, "acc_latency -c -i 3 -x 0 -T all --op all -m 32:32").shim("misbehave");
+    expect_failures(job.env("FAULT", "dropped"), 2, |_| false);
+}
