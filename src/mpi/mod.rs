@@ -33,6 +33,8 @@ mod runtime;
 mod session;
 mod shape;
 mod window;
+#[cfg(test)]
+mod window_tests;
 
 pub use buffer::Buffer;
 pub use comm::{Comm, Neighbors, balanced_dimensions};

@@ -6,7 +6,8 @@ use crate::harness::Job;
 /// The size is twice the period of validation's patterns, so that the halves of a message are as alike as they
 /// can be. The count is odd, because two flips of one bit can cancel in a sum and leave the right result.
 const FLAGS: &str = "-c -u 0 -i 3 -x 0 -W 2 -T int -m 8168:8168";
-const ALL: &str = "pt2pt congestion collective one-sided";
+/// With fences, since what a passive target holds for a get never changes, and so cannot be stale.
+const ALL: &str = "pt2pt congestion collective one-sided -s fence";
 
 /// Expects wrong data from every benchmark of the run, but for those that the fault leaves `untouched`.
 #[track_caller]
@@ -78,7 +79,8 @@ fn a_barrier_that_does_not_wait() {
 #[test]
 fn damage_on_the_way_to_a_window() {
     for damage in ["'last byte'", "stale", "repeated", "swapped", "shifted"] {
-        for mode in ["flush", "fence"] {
+        // A passive target sees only the last put, which this shim leaves fresh.
+        for mode in if damage == "stale" { &["fence"][..] } else { &["flush", "fence"] } {
             let job =
                 damaged(&format!("put_* acc_latency get_acc_latency -s {mode}"), &format!("SENT={damage}"));
             expect_failures(job, 2, |_| false);
