@@ -2,6 +2,7 @@
 
 use super::cases::Case;
 use super::metric::Metric;
+use super::one_sided::Windows;
 use super::plan::Plan;
 use super::pt2pt::Company;
 use super::settings::Method;
@@ -44,11 +45,12 @@ struct Sweep<'a> {
     job: &'a Job<'a>,
     plan: &'a Plan,
     listener: &'a mut dyn Listener,
+    windows: Windows<'a>,
 }
 
 /// Collective. Wrong data gives an error after the rows that show it.
 pub fn run(job: &Job, plan: &Plan, listener: &mut dyn Listener) -> Result<()> {
-    let mut sweep = Sweep { job, plan, listener };
+    let mut sweep = Sweep { job, plan, listener, windows: Windows::new(job.world(), plan) };
     if plan.family().is_startup() {
         return sweep.startup();
     }
@@ -58,7 +60,7 @@ pub fn run(job: &Job, plan: &Plan, listener: &mut dyn Listener) -> Result<()> {
     let outcome = job.world().agree(Sleepers::fork(children)).and_then(|_sleepers| sweep.cases(&setup));
     match outcome {
         Err(error) if !error.shared => Err(error),
-        _ => setup.free().and(outcome),
+        _ => sweep.windows.free().and_then(|()| setup.free()).and(outcome),
     }
 }
 
@@ -153,7 +155,7 @@ impl Sweep<'_> {
     }
 
     fn trial(
-        &self,
+        &mut self,
         setup: &Setup,
         case: Case,
         size: usize,
@@ -163,7 +165,7 @@ impl Sweep<'_> {
         let (plan, comm, payload) = (self.plan, setup.comm(), setup.payload(case, size)?);
         let trial =
             Trial { setup, plan, comm, payload: &payload, op: case.op.unwrap_or(Op::Sum), size, window };
-        let Outcome { timing, metric, findings, overlap } = trial.run()?;
+        let Outcome { timing, metric, findings, overlap } = trial.run(&mut self.windows)?;
 
         let transmitted = payload.transmitted_bytes();
         payload.free()?;

@@ -29,14 +29,14 @@ pub struct Outcome {
 }
 
 impl<'a> Trial<'a> {
-    pub fn run(&self) -> Result<Outcome> {
+    pub fn run(&self, windows: &mut one_sided::Windows) -> Result<Outcome> {
         match self.plan.family() {
             Family::PingPong(exchange, _) => pt2pt::ping_pong(self, exchange),
             Family::Forked => pt2pt::ping_pong(self, pt2pt::Exchange::Blocking),
             Family::Threaded => pt2pt::threaded(self),
             Family::Stream(stream) => pt2pt::stream(self, stream),
             Family::Collective(operation, form) => collective::run(self, operation, form),
-            Family::OneSided(one_sided) => one_sided::run(self, one_sided),
+            Family::OneSided(one_sided) => one_sided::run(self, one_sided, windows),
             Family::Init | Family::Hello => Err(Error::usage("this benchmark has no message sizes")),
         }
     }

@@ -6,13 +6,14 @@ use crate::job::Job;
 use crate::mpi::collective::{Collective, Flow, Form, Manner, OPERATIONS, Operation};
 use crate::mpi::{Comm, Element, Payload};
 
-type Probe = fn(&Comm, &'static Operation) -> Result<String>;
+/// Takes the world, for keeping score, and the communicator to run the operation on.
+type Probe = fn(&Comm, &Comm, &'static Operation) -> Result<String>;
 
 const PROBES: [(&str, Probe); 4] = [
-    ("waits-at-count-0", |comm, operation| waiting(comm, operation, 0)),
-    ("waits-at-count-1", |comm, operation| waiting(comm, operation, 1)),
-    ("identical-buffers", |comm, operation| confused_buffers(comm, operation, false)),
-    ("null-buffers", |comm, operation| confused_buffers(comm, operation, true)),
+    ("waits-at-count-0", |world, comm, operation| waiting(world, comm, operation, 0)),
+    ("waits-at-count-1", |world, comm, operation| waiting(world, comm, operation, 1)),
+    ("identical-buffers", |_, comm, operation| confused_buffers(comm, operation, false)),
+    ("null-buffers", |_, comm, operation| confused_buffers(comm, operation, true)),
 ];
 
 pub fn all() -> Vec<Check> {
@@ -33,16 +34,15 @@ pub fn all() -> Vec<Check> {
 }
 
 fn observe(job: &Job, operation: &'static Operation, probe: Probe) -> Result<String> {
-    if !operation.flow.among_neighbors() {
-        return probe(job.world(), operation);
-    }
-    let ring = job.world().ring()?;
-    let remark = probe(&ring, operation)?;
-    ring.free().map(|()| remark)
+    // A new communicator, since some libraries change algorithm after a number of calls on one.
+    let world = job.world();
+    let fresh = if operation.flow.among_neighbors() { world.ring()? } else { world.split(0)? };
+    let remark = probe(world, &fresh, operation)?;
+    fresh.free().map(|()| remark)
 }
 
 /// Whether the other ranks wait for a late first rank, and for a late last one. Only a barrier must.
-fn waiting(comm: &Comm, operation: &'static Operation, count: usize) -> Result<String> {
+fn waiting(world: &Comm, comm: &Comm, operation: &'static Operation, count: usize) -> Result<String> {
     let shares = if operation.flow.splits_result() { comm.size() } else { 1 };
     let payload = Payload::new(Element::INT, count * shares, false)?;
     let mut collective = Collective::new(operation, Manner::plain(Form::Blocking), comm, &payload)?;
@@ -50,7 +50,7 @@ fn waiting(comm: &Comm, operation: &'static Operation, count: usize) -> Result<S
     collective.start()?;
     let last = comm.size() - 1;
     let mut is_awaited =
-        |late| comm.early_leavers(late, || collective.start()).map(|leavers| leavers.len() < last);
+        |late| world.early_leavers(late, || collective.start()).map(|leavers| leavers.len() < last);
     Ok(match (is_awaited(0)?, is_awaited(last)?) {
         (true, true) => "waits for a late first or last rank",
         (true, false) => "waits for a late first rank only",

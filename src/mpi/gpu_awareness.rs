@@ -1,6 +1,8 @@
 //! Whether the library can take CUDA pointers. Only the running library knows: it depends on how it was
 //! built and on its settings.
 
+use std::ffi::c_int;
+
 use super::comm::Comm;
 use super::ffi;
 use super::info::Info;
@@ -11,29 +13,39 @@ pub fn is_cuda_aware(comm: &Comm) -> Result<Option<bool>> {
     if lists_cuda_memory(comm)? {
         return Ok(Some(true));
     }
-    let by_type: Option<(i32, i32)> = gate!(
+    Ok(match ask_by_type()? {
+        Some(Ok(true)) => Some(true),
+        // Where this query fails, the plain one is built on it and aborts.
+        Some(Err(_)) => None,
+        by_type => ask_plainly().or(by_type.map(|_| false)),
+    })
+}
+
+/// The answer of `MPIX_GPU_query_support`, or its error code.
+fn ask_by_type() -> Result<Option<Result<bool, c_int>>> {
+    gate!(
         MPIX_GPU_query_support,
         {
-            let kind = constant!(MPIX_GPU_SUPPORT_CUDA as mpimark_GPU_SUPPORT_CUDA: std::ffi::c_int)?;
+            let kind = constant!(MPIX_GPU_SUPPORT_CUDA as mpimark_GPU_SUPPORT_CUDA: c_int)?;
             let mut is_supported = 0;
             // SAFETY: the query writes one int.
-            Some((unsafe { ffi::MPIX_GPU_query_support(kind, &mut is_supported) }, is_supported))
+            let code = unsafe { ffi::MPIX_GPU_query_support(kind, &mut is_supported) };
+            Ok(Some(if code == 0 { Ok(is_supported != 0) } else { Err(code) }))
+        },
+        { Ok(None) }
+    )
+}
+
+fn ask_plainly() -> Option<bool> {
+    gate!(
+        MPIX_Query_cuda_support,
+        {
+            // SAFETY: the query takes no arguments.
+            let answer = unsafe { ffi::MPIX_Query_cuda_support() };
+            Some(answer != 0)
         },
         { None }
-    );
-    Ok(match by_type {
-        Some((0, 0)) | None => {
-            // SAFETY: the query takes no arguments.
-            let plain =
-                gate!(MPIX_Query_cuda_support, { Some(unsafe { ffi::MPIX_Query_cuda_support() } != 0) }, {
-                    None
-                });
-            plain.or(by_type.map(|_| false))
-        }
-        Some((0, _)) => Some(true),
-        // Where this query fails, the plain one is built on it and aborts.
-        Some(_) => None,
-    })
+    )
 }
 
 /// MPI 4.1's memory allocation kinds. A library need list only those that the launcher was asked for, so

@@ -3,10 +3,12 @@
 mod accesses;
 mod audit;
 mod kinds;
+mod windows;
 
 use accesses::Accesses;
 use audit::Audit;
 pub use kinds::{Call, OneSided, Synchronization, Tempo};
+pub use windows::Windows;
 
 use super::metric::Metric;
 use super::trial::{Outcome, Trial};
@@ -43,14 +45,18 @@ struct Accessing<'s, 'env> {
     audit: Option<&'s mut Audit<'env>>,
 }
 
-pub fn run(trial: &Trial, kind: OneSided) -> Result<Outcome> {
+pub fn run(trial: &Trial, kind: OneSided, windows: &mut Windows) -> Result<Outcome> {
+    let margin = if trial.plan.validates() { Buffer::GUARD } else { 0 };
+    let len = (trial.payload.room(trial.window) + 2 * margin).max(1).next_multiple_of(WINDOW_GRANULE);
+    windows.with(len, trial.payload.place(), |window| run_on(trial, kind, window, margin))
+}
+
+/// The data starts `margin` bytes into the window.
+fn run_on(trial: &Trial, kind: OneSided, window: &Window, margin: usize) -> Result<Outcome> {
     let Trial { comm, plan, payload, .. } = *trial;
     let (rank, synchronization) = (comm.rank(), plan.synchronization());
     let calls_by = |origin| if origin == 0 || kind.is_mutual(synchronization) { trial.window } else { 0 };
 
-    let margin = if plan.validates() { Buffer::GUARD } else { 0 };
-    let len = (payload.room(trial.window) + 2 * margin).max(1).next_multiple_of(WINDOW_GRANULE);
-    let window = Window::placed(comm, plan.window_kind(), len, payload.place())?;
     let accesses =
         Accesses::new(trial, kind.call, calls_by(rank), Target { rank: 1 - rank, offset: margin })?;
     let partner = (synchronization == Synchronization::Pscw).then(|| window.partner(1 - rank)).transpose()?;
@@ -64,16 +70,15 @@ pub fn run(trial: &Trial, kind: OneSided) -> Result<Outcome> {
             Metric::Bandwidth { messages: trial.window * directions, bytes_each: payload.transmitted_bytes() }
         }
     };
-    let rig = Rig { trial, window: &window, accesses: &accesses, kind, metric };
+    let rig = Rig { trial, window, accesses: &accesses, kind, metric };
     let outcome = match (synchronization, &partner) {
         (_, Some(partner)) => rig.active(Turn::Pscw(partner), audit.as_mut())?,
         (Synchronization::Fence, _) => rig.active(Turn::Fence, audit.as_mut())?,
         _ => rig.passive(synchronization, audit.as_mut())?,
     };
 
-    drop(audit);
     partner.map_or(Ok(()), Partner::free)?;
-    window.free()?;
+
     Ok(outcome)
 }
 

@@ -43,8 +43,7 @@ impl Fragment for Markup {
 
 impl<T: Display> Fragment for T {
     fn markup(&self) -> String {
-        let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
-        entities.iter().fold(self.to_string(), |text, (sign, entity)| text.replace(sign, entity))
+        crate::output::escape(&self.to_string())
     }
 }
 
