@@ -57,7 +57,7 @@ pub struct Symbol {
 pub enum Status {
     /// It compiles and links.
     Present,
-    /// A procedure that the header provides as a macro, whose use compiles and links.
+    /// A procedure that the header provides only as a macro, whose use compiles and links.
     Macro,
     /// The header has no usable declaration.
     Undeclared,

@@ -23,7 +23,18 @@ pub(super) struct Claim<'a> {
 impl<'a> Claim<'a> {
     /// What the header makes likely.
     pub(super) fn expected(name: &'a str, header: &Header) -> Self {
-        if header.mentions(name) { Self::usable(name, header) } else { Self::undeclared(name) }
+        if !header.mentions(name) {
+            return Self::undeclared(name);
+        }
+        Self::procedure_behind_macro(name, header).unwrap_or_else(|| Self::usable(name, header))
+    }
+
+    /// A header may declare a procedure and also shortcut it with a macro. Then both must work.
+    pub(super) fn procedure_behind_macro(name: &'a str, header: &Header) -> Option<Self> {
+        let is_function_like = header.definition(name)?.parameters.is_some();
+        let both = || Self::usable(name, header).statement + PROCEDURE;
+        (is_function_like && header.has_identifier(name))
+            .then(|| Self::new(name, (Status::Present, None), "", &both()))
     }
 
     pub(super) fn usable(name: &'a str, header: &Header) -> Self {

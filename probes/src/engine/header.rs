@@ -40,7 +40,12 @@ impl Header {
 
     /// A hint only: the name may stand in a string, or be declared by means that do not spell it.
     pub(super) fn mentions(&self, name: &str) -> bool {
-        self.macros.contains_key(name) || self.identifiers.contains(name)
+        self.macros.contains_key(name) || self.has_identifier(name)
+    }
+
+    /// Whether the name stands anywhere but in a macro's definition.
+    pub(super) fn has_identifier(&self, name: &str) -> bool {
+        self.identifiers.contains(name)
     }
 }
 

@@ -62,7 +62,7 @@ impl Prover<'_> {
             let is_complaint = |line: &&str| line.contains(" undefined") && line.contains(suspect.name);
             let mut lines = messages.lines().filter(is_complaint).map(|line| excerpt(line, "undefined"));
             let reason = lines.find(|line| words(line).any(|word| word == suspect.name))?;
-            (suspect.verdict.0 == Status::Present).then(|| Claim::unexported(suspect.name, reason))
+            self.header.definition(suspect.name).is_none().then(|| Claim::unexported(suspect.name, reason))
         };
         let Some(claims) = suspects.iter().map(claim).collect::<Option<Vec<_>>>() else { return Ok(None) };
         // The same claim about a name that every MPI exports must fail. With lld or a static MPI it does not.
@@ -75,6 +75,11 @@ impl Prover<'_> {
 
     /// The reference verdict: one program that uses this name and no other.
     fn alone(&self, name: &str) -> Result<Verdict, Error> {
+        if let Some(claim) = Claim::procedure_behind_macro(name, self.header)
+            && let Outcome::Linked { .. } = self.compiler.build(&program(&[&claim]))?
+        {
+            return Ok(claim.verdict);
+        }
         let usable = Claim::usable(name, self.header);
         let complaint = match self.compiler.build(&program(&[&usable]))? {
             Outcome::Linked { .. } => return Ok(usable.verdict),

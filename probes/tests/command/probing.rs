@@ -10,7 +10,7 @@ use crate::random::Random;
 use crate::support::{changed_benchmarks, skip};
 
 /// Each name, its line in the header, whether the library exports it, and the right verdict.
-const AWKWARD: [(&str, &str, bool, Status); 16] = [
+const AWKWARD: [(&str, &str, bool, Status); 18] = [
     ("MPI_Bcast_init", "int NAME(int);", true, Status::Present),
     ("MPI_Scan_init", "int NAME(int) __attribute__((deprecated));", true, Status::Present),
     ("MPI_Gather_init", "int NAME(int);", false, Status::Unlinked),
@@ -19,6 +19,8 @@ const AWKWARD: [(&str, &str, bool, Status); 16] = [
     ("MPI_Parrived", "#define NAME(...) _Static_assert(0, \"removed\")", true, Status::Undeclared),
     ("MPI_Psend_init", "struct mention { int NAME; };", true, Status::Undeclared),
     ("MPI_Session_c2f", "#define NAME(session) (int)(session)", false, Status::Macro),
+    ("MPI_Session_f2c", "int NAME(int);\n#define NAME(session) (session)", true, Status::Present),
+    ("MPI_Comm_toint", "int NAME(int);\n#define NAME(comm) (comm)", false, Status::Macro),
     ("MPI_Isendrecv", "#define NAME MPI_Bcast_init", false, Status::Macro),
     ("MPI_Send_c", "#define NAME(...) MPI_Bcast_init(__VA_ARGS__)", false, Status::Macro),
     ("MPI_Recv_c", "#define NAME(count) MPI_Gather_init(count)", false, Status::Unlinked),

@@ -108,7 +108,7 @@ impl Run {
         for phrase in phrases {
             assert!(self.stderr.contains(phrase), "no {phrase:?} in:\n{}", self.stderr);
         }
-        assert!(!self.stderr.contains("panicked"), "{}", self.stderr);
+        assert!(!self.stderr.contains("panicked at"), "{}", self.stderr);
         self
     }
 
