@@ -14,6 +14,9 @@ pub use report::{Benchmark, Coverage, Feature, Library, Report, Status, Symbol};
 mod cargo;
 #[cfg(feature = "engine")]
 mod catalogue;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod diff;
 #[cfg(feature = "engine")]
 mod discovery;
 #[cfg(feature = "engine")]

@@ -32,13 +32,22 @@ fn table<const N: usize>(
     heads: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> Vec<String> {
-    let row = |cells: [String; N]| format!("| {} |", cells.map(|cell| escape(&cell)).join(" | "));
     let mut lines: Vec<_> = rows.map(row).collect();
     if !lines.is_empty() {
-        let heading = format!("\n## {title}\n\n{}\n|{}", row(heads.map(String::from)), "---|".repeat(N));
+        let heading = format!("\n## {title}\n\n{}\n{}", row(heads), rule(N));
         lines.insert(0, heading);
     }
     lines
+}
+
+pub(crate) fn row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let cells: Vec<_> = cells.into_iter().map(|cell| escape(cell.as_ref())).collect();
+    format!("| {} |", cells.join(" | "))
+}
+
+/// The line between a table's heads and its rows.
+pub(crate) fn rule(columns: usize) -> String {
+    format!("|{}", "---|".repeat(columns))
 }
 
 /// Keeps text from being read as markup. An underscore inside a word is none.

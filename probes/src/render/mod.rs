@@ -1,6 +1,7 @@
 //! A report as text for people or programs: one small writer a format.
 
-mod markdown;
+mod defines;
+pub(crate) mod markdown;
 mod text;
 
 use std::str::FromStr;
@@ -25,11 +26,15 @@ pub enum Format {
     Json,
     /// Tables for a wiki or a bug report.
     Markdown,
+    /// `#define HAVE_MPI_BCAST_INIT 1`, as in autoconf's `config.h`.
+    CHeader,
+    /// `set(HAVE_MPI_BCAST_INIT 1)`, for CMake's `include`.
+    Cmake,
 }
 
 impl Format {
     /// The names that [`FromStr`] accepts.
-    pub const NAMES: &[&str] = &["text", "json", "markdown"];
+    pub const NAMES: &[&str] = &["text", "json", "markdown", "c-header", "cmake"];
 }
 
 impl FromStr for Format {
@@ -40,18 +45,22 @@ impl FromStr for Format {
             "text" => Ok(Self::Text),
             "json" => Ok(Self::Json),
             "markdown" => Ok(Self::Markdown),
+            "c-header" => Ok(Self::CHeader),
+            "cmake" => Ok(Self::Cmake),
             _ => Err(Error::new(format!("unknown format `{name}`; choose from {}", Self::NAMES.join(", ")))),
         }
     }
 }
 
 impl Report {
-    /// The report with a final newline. `verbose` adds every symbol, which JSON always has.
+    /// The report with a final newline. `verbose` adds every symbol, which the formats for programs always have.
     pub fn render(&self, format: Format, verbose: bool) -> String {
         let lines = match format {
             Format::Text => text::lines(self, verbose),
             Format::Json => vec![serde_json::to_string_pretty(self).expect("every key is a string")],
             Format::Markdown => markdown::lines(self, verbose),
+            Format::CHeader => defines::c_header(self),
+            Format::Cmake => defines::cmake(self),
         };
         lines.join("\n") + "\n"
     }

@@ -1,5 +1,7 @@
 //! The `mpimark-probe` command against small mock libraries. No real MPI is needed.
 
+mod defines;
+mod diff;
 mod finding;
 mod mock;
 mod policy;
