@@ -2,6 +2,7 @@
 
 mod defines;
 mod diff;
+mod examples;
 mod finding;
 mod mock;
 mod policy;

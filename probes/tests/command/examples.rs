@@ -1,0 +1,79 @@
+//! The repository's examples, each built against a library that has the gated procedure and one that lacks it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::mock::{FLAGS, Mock};
+use crate::support::{SETTINGS, run, skip};
+
+const PROBES: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A fresh copy of some files of an example, so that building leaves the checkout clean.
+fn copy(example: &str, files: &[&str], to: &Path) -> Option<()> {
+    let from = Path::new(PROBES).join("../examples").join(example);
+    if !from.exists() {
+        skip("the examples are in the repository, not in the packaged crate");
+        return None;
+    }
+    for file in files {
+        fs::create_dir_all(to.join(file).parent().unwrap()).unwrap();
+        fs::write(to.join(file), fs::read(from.join(file)).unwrap()).unwrap();
+    }
+    Some(())
+}
+
+fn command(program: &str, folder: &Path) -> Command {
+    let mut command = Command::new(program);
+    SETTINGS.iter().fold(&mut command, Command::env_remove).current_dir(folder);
+    command
+}
+
+#[test]
+fn the_c_program_calls_what_the_library_exports() {
+    let header = "typedef int MPI_Request;
+        enum { MPI_INT, MPI_COMM_WORLD, MPI_INFO_NULL, MPI_STATUS_IGNORE };
+        int MPI_Comm_rank(int, int *), MPI_Bcast(void *, int, int, int, int);
+        int MPI_Bcast_init(void *, int, int, int, int, int, int *);
+        int MPI_Start(int *), MPI_Wait(int *, int), MPI_Request_free(int *);";
+    for (called, others) in
+        [("MPI_Bcast", &[][..]), ("MPI_Bcast_init", &["MPI_Start", "MPI_Wait", "MPI_Request_free"])]
+    {
+        let rank = "int MPI_Comm_rank(int comm, int *rank) { return *rank = 0; }\n".to_owned();
+        let procedures =
+            others.iter().chain([&called]).map(|name| format!("int {name}(void) {{ return 0; }}\n"));
+        let mock = Mock::new(header, &(rank + &procedures.collect::<String>()));
+        let wrapper = format!(
+            "[ \"$1\" = -show ] || exec cc \"$@\" {FLAGS} -Wl,-rpath,\"$root/lib\"\ncat <<END\ncc {FLAGS}\nEND"
+        );
+        mock.sandbox.script("bin/mpicc", &wrapper);
+
+        let folder = mock.sandbox.path("example");
+        let Some(()) = copy("gated-c", &["Makefile", "broadcast.c"], folder.as_ref()) else { return };
+        let mut make = command("make", folder.as_ref());
+        make.env("MPICC", &mock.wrapper).env("MPIMARK_PROBE", env!("CARGO_BIN_EXE_mpimark-probe"));
+        run(make.env("CFLAGS", "-Wall -Werror")).succeeds();
+        let program = run(&mut Command::new(mock.sandbox.path("example/broadcast")));
+        assert_eq!(program.stdout, format!("rank 0 has 42 from {called}\n"), "{}", program.stderr);
+    }
+}
+
+#[test]
+fn the_rust_crate_calls_what_the_library_exports() {
+    // A lasting folder and the workspace's versions: only the first run builds the dependencies, offline.
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("gated-rust");
+    let Some(()) = copy("gated-rust", &["Cargo.toml", "build.rs", "src/main.rs"], &folder) else { return };
+    let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
+    fs::write(folder.join("Cargo.toml"), manifest.replace("../../probes", PROBES)).unwrap();
+    fs::copy(Path::new(PROBES).join("../Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+
+    let definition = "int MPI_Abi_get_version(int *major, int *minor) { *major = 7; return *minor = 0; }";
+    for (library, abi) in [(definition, "7.0"), ("", "no")] {
+        let mock = Mock::new("int MPI_Abi_get_version(int *, int *);", library);
+        let mut cargo = command(env!("CARGO"), &folder);
+        cargo.args(["run", "--offline", "--target-dir", "target"]).env("MPICC", &mock.wrapper);
+        let program = run(cargo.env("CARGO_PROFILE_DEV_DEBUG", "false")).succeeds();
+        assert_eq!(program.stdout, format!("sessions: no\nstandard ABI: {abi}\n"));
+        assert!(!program.stderr.contains("warning"), "{}", program.stderr);
+    }
+}
