@@ -6,7 +6,7 @@ use super::{Off, wrap};
 use crate::{Coverage, Report};
 
 /// The most lines that the short form spends on benchmarks that are off, to stay within 24.
-const BENCHMARK_LINES: usize = 9;
+const BENCHMARK_LINES: usize = 8;
 
 pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
     let library = &report.library;
