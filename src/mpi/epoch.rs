@@ -58,8 +58,12 @@ impl Window<'_> {
         // SAFETY: the window is live.
         let fence = || unsafe { call!(MPI_Win_fence(0, self.raw)) };
         fence()?;
-        (0..epochs)
-            .fold(Ok(()), |so_far, index| close(so_far.and_then(|()| body(&self.epoch(), index)), fence))
+        let mut outcome = Ok(());
+        // After an error the remaining fences are still owed to the other ranks.
+        for index in 0..epochs {
+            outcome = close(outcome.and_then(|()| body(&self.epoch(), index)), fence);
+        }
+        outcome
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use super::ffi;
 macro_rules! ops {
     ($($op:ident $name:literal $handle:ident [$($class:ident)*];)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(clippy::enum_variant_names, reason = "`NoOp` is the standard's name")]
         pub enum Op { $($op),* }
 
         impl Op {

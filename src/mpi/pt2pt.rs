@@ -131,7 +131,7 @@ impl<'a> Transfers<'a> {
         if self.persistent {
             return self.requests.start_all();
         }
-        for (route, request) in self.routes.iter().zip(self.requests.to_post()) {
+        for (route, request) in self.routes.iter().zip(self.requests.for_posting()) {
             match self.direction {
                 Direction::Send => request!(MPI_Isend / MPI_Isend_c, route, request)?,
                 Direction::Receive => request!(MPI_Irecv / MPI_Irecv_c, route, request)?,

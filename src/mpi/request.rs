@@ -22,7 +22,7 @@ impl Requests {
 
     /// The handles, for calls that begin an operation at once.
     #[inline]
-    pub fn to_post(&mut self) -> &mut [ffi::MPI_Request] {
+    pub fn for_posting(&mut self) -> &mut [ffi::MPI_Request] {
         self.in_flight = true;
         &mut self.handles
     }
@@ -37,13 +37,13 @@ impl Requests {
     #[inline]
     pub fn start(&mut self) -> Result<()> {
         // SAFETY: there is at least one handle, and its buffers live as long as `self`.
-        unsafe { call!(MPI_Start(self.to_post().as_mut_ptr())) }
+        unsafe { call!(MPI_Start(self.for_posting().as_mut_ptr())) }
     }
 
     #[inline]
     pub fn start_all(&mut self) -> Result<()> {
         // SAFETY: there are `count` handles, and their buffers live as long as `self`.
-        unsafe { call!(MPI_Startall(self.count, self.to_post().as_mut_ptr())) }
+        unsafe { call!(MPI_Startall(self.count, self.for_posting().as_mut_ptr())) }
     }
 
     /// Completes the first request.

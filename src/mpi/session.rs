@@ -11,8 +11,9 @@ use crate::error::Result;
 type Handle = ffi::MPI_Session;
 /// Never made: without `MPI_Session_init` there may be no `MPI_Session` type to name.
 #[cfg(not(has_mpi_session_init))]
-type Handle = ();
+type Handle = u8;
 
+#[cfg_attr(not(has_mpi_session_init), allow(dead_code))]
 pub struct Session(pub(super) Handle);
 
 impl Session {

@@ -108,8 +108,8 @@ mod tests {
     #[test]
     fn numbers_keep_every_digit_and_text_stays_text() {
         let mut results = Results::new(Run { hosts: vec!["=cmd()".into(), "b".into()], ..Run::default() });
-        let detail = Some("one, \"two\"\nthree".to_owned());
-        results.results.push(Row { mean: Some(0.1 + 0.2), detail: detail.clone(), ..Row::default() });
+        let detail = "one, \"two\"\nthree";
+        results.results.push(Row { mean: Some(0.1 + 0.2), detail: Some(detail.into()), ..Row::default() });
 
         let text = render(&results).unwrap();
         let mut reader = csv::Reader::from_reader(text.as_bytes());
@@ -117,7 +117,7 @@ mod tests {
             (reader.headers().unwrap().clone(), reader.records().next().unwrap().unwrap());
         let column = |name| &record[heading.iter().position(|heading| heading == name).unwrap()];
         assert_eq!(column("mean").parse(), Ok(0.1 + 0.2));
-        assert_eq!(column("detail"), detail.unwrap());
+        assert_eq!(column("detail"), detail);
         assert_eq!(column("hosts"), "'=cmd() b");
     }
 }

@@ -26,6 +26,10 @@ pub struct Audit<'a> {
     inspector: Inspector,
 }
 
+fn guarded(areas: impl IntoIterator<Item = Area<'static>>, round: u64) -> Expectations {
+    (0..).zip(areas).map(|(index, area)| (area, guard_pattern(key(&[round, index])))).collect()
+}
+
 impl<'a> Audit<'a> {
     /// The data lies [`Buffer::GUARD`] bytes into the window's `memory`, and as many bytes follow it.
     pub fn new(trial: &Trial<'a>, accesses: &'a Accesses, memory: Buffer, exposed: usize) -> Self {
@@ -61,13 +65,11 @@ impl<'a> Audit<'a> {
         self.incoming = (0..self.exposed).map(|slot| model(1 - self.rank, slot)).collect();
 
         let end = Buffer::GUARD + self.payload.room(self.exposed);
-        let mut areas = vec![
+        let areas = [
             Area::plain("guard bytes before the window's data", self.memory.part(0, Buffer::GUARD)?),
             Area::plain("guard bytes after the window's data", self.memory.part(end, Buffer::GUARD)?),
         ];
-        areas.extend(self.accesses.buffers.iter().flat_map(|buffer| Area::guards("origin's buffer", buffer)));
-        let guard = |(index, area)| (area, guard_pattern(key(&[generation, index])));
-        self.guards = (0..).zip(areas).map(guard).collect();
+        self.guards = guarded(areas, generation);
         self.in_window()?
             .iter()
             .chain(&self.guards)
@@ -86,7 +88,9 @@ impl<'a> Audit<'a> {
     /// Fills this rank's buffers for its next calls.
     pub fn prepare_calls(&mut self, round: u64) -> Result<()> {
         let call = self.accesses.call;
-        self.at_origin.clear();
+        let guards = self.accesses.buffers.iter().flat_map(|buffer| Area::guards("origin's buffer", buffer));
+        self.at_origin = guarded(guards, !round);
+        self.at_origin.iter().try_for_each(|(area, pattern)| self.inspector.write(area, pattern))?;
         for (slot, (access, model)) in self.accesses.each.iter().zip(&mut self.outgoing).enumerate() {
             let step = model.step(round);
             let buffers = [

@@ -228,7 +228,7 @@ impl<'a> Collective<'a> {
     pub fn start(&mut self) -> Result<()> {
         let request = match self.manner.form {
             Form::Persistent => return self.requests.start(),
-            Form::Nonblocking => self.requests.to_post(),
+            Form::Nonblocking => self.requests.for_posting(),
             Form::Blocking => self.requests.handles(),
         };
         // SAFETY: the arguments describe our buffers, which live as long as the request.

@@ -56,12 +56,21 @@ pub fn isendrecv_replace(comm: &Comm) -> Result<()> {
     expect("the received data", greeting(ring(comm)?[1]), pass_on(comm, true)?.0)
 }
 
+/// Repeats a call until it sets its flag.
+fn poll(mut call: impl FnMut(&mut c_int) -> Result<()>) -> Result<()> {
+    let mut flag = 0;
+    while flag == 0 {
+        call(&mut flag)?;
+    }
+    Ok(())
+}
+
 /// Two receives from this rank itself, completed one at a time and watched without being freed.
 pub fn statuses_of_many(comm: &Comm) -> Result<()> {
     let [rank, ..] = ring(comm)?;
     let slots = Box::leak(Box::new([0 as c_int; 2]));
     let (mut statuses, mut indices) = ([blank_status(), blank_status()], [-1, -1]);
-    let (mut all_too_soon, mut found, mut first, mut completed, mut all) = (0, 0, -1, 0, 0);
+    let (mut all_too_soon, mut first, mut completed) = (0, -1, 0);
     // SAFETY: the slots are never freed, and each array has an element for each of the two requests.
     unsafe {
         let (mut requests, int) = ([ffi::RSMPI_REQUEST_NULL; 2], ffi::mpimark_INT);
@@ -72,15 +81,11 @@ pub fn statuses_of_many(comm: &Comm) -> Result<()> {
         let (requests, statuses) = (requests.as_mut_ptr(), statuses.as_mut_ptr());
 
         send(TAG + 1)?;
-        while found == 0 {
-            call!(MPI_Request_get_status_any(2, requests, &mut first, &mut found, statuses))?;
-        }
+        poll(|found| call!(MPI_Request_get_status_any(2, requests, &mut first, found, statuses)))?;
         call!(MPI_Request_get_status_some(2, requests, &mut completed, indices.as_mut_ptr(), statuses))?;
         call!(MPI_Request_get_status_all(2, requests, &mut all_too_soon, statuses))?;
         send(TAG)?;
-        while all == 0 {
-            call!(MPI_Request_get_status_all(2, requests, &mut all, statuses))?;
-        }
+        poll(|all| call!(MPI_Request_get_status_all(2, requests, all, statuses)))?;
         call!(MPI_Waitall(2, requests, ffi::RSMPI_STATUSES_IGNORE))?;
     }
     expect("the index from MPI_Request_get_status_any", 1, first)?;

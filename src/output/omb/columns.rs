@@ -6,10 +6,12 @@ use crate::results::{Overlap, Row, Status, Unit};
 
 const WIDTH: usize = 18;
 
+type Cell<'a> = Box<dyn Fn(&Row) -> Option<String> + 'a>;
+
 struct Column<'a> {
     heading: String,
     width: usize,
-    cell: Box<dyn Fn(&Row) -> Option<String> + 'a>,
+    cell: Cell<'a>,
 }
 
 fn number<'a>(heading: impl Into<String>, value: impl Fn(&Row) -> Option<f64> + 'a) -> Column<'a> {

@@ -1,5 +1,6 @@
 //! What depends on the library. All of it together must stay under half a minute.
 
+mod check;
 mod gating;
 pub mod known_faults;
 mod large_counts;

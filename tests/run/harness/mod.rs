@@ -5,7 +5,7 @@ mod job;
 pub mod library;
 mod outcome;
 mod row;
-mod shim;
+pub mod shim;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

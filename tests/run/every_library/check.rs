@@ -1,0 +1,77 @@
+//! `mpimark check` finds the faults that a library is known to have, and no others.
+
+use regex_lite::Regex;
+
+use crate::harness::{Job, library, skip};
+
+const ATOMICS: &str = "atomics/(accumulate|get_accumulate|fetch_and_op)";
+
+/// The libraries, the checks that fail on them, and the verdict. `@` stands for the three atomic calls.
+#[rustfmt::skip]
+const FAULTS: &[(&[&str], &str, &str)] = &[
+    (&[INTEL_17, MPICH_4], "persistent/(gather|allgather)|large-count/(gather|allgather)_persistent", "wrong-data"),
+    (&[INTEL_17, MPICH_4, MVAPICH], "persistent/scatter|large-count/scatter_persistent", "wrong-data"),
+    (&[INTEL_11, OPEN_MPI_5, MPICH_4], "sessions/second", "crash"),
+    (&[INTEL_17], "sessions/second", "error"),
+    (&[INTEL_17, MVAPICH, MPICH_4, MPICH_5], "isendrecv/status", "wrong-data"),
+    (&[OPEN_MPI_5], "partitioned/restart", "wrong-data"),
+    (&[INTEL_11], "communicators/hardware-guided", "wrong-data"),
+
+    (&[INTEL_11, INTEL_17], "two-rank-ring/.*", "wrong-data"),
+    (&[MPICH_3, MPICH_4], "two-rank-ring/i?neighbor_alltoall[vw].*", "wrong-data"),
+    (&[OPEN_MPI_4, OPEN_MPI_5], "two-rank-ring/(i.*|.*_persistent)", "wrong-data"),
+
+    (&[MPICH_4], "windows/allocate/odd-sizes", "wrong-data"),
+    (&[MPICH_4], "(@/.*|reduction)/(min|max)", "wrong-data"),
+    (&[OPEN_MPI_4], "(@/allocate|reduction)/(min|max)", "wrong-data"),
+    (&[OPEN_MPI_4, OPEN_MPI_5], "@/(create|dynamic)/(min|max|land|lor|lxor)", "wrong-data"),
+    (&[OPEN_MPI_4], "@/(create|dynamic)/sum", "wrong-data"),
+    (&[OPEN_MPI_5], "@/(create|dynamic)/(band|bor|bxor)", "wrong-data"),
+    (&[OPEN_MPI_4], "atomics/compare_and_swap/allocate", "crash"),
+
+    (&[INTEL_11, MPICH_3], "external32/(float|double)", "wrong-data"),
+    (&[INTEL_11, MPICH_3], "external32/long", "crash"),
+    (&[OPEN_MPI_4, OPEN_MPI_5], "external32/long", "wrong-data"),
+];
+
+const INTEL_11: &str = "Intel MPI 2021.11";
+const INTEL_17: &str = "Intel MPI 2021.17";
+const OPEN_MPI_4: &str = "Open MPI 4.1.4";
+const OPEN_MPI_5: &str = "Open MPI 5.0.8";
+const MVAPICH: &str = "MVAPICH 4.1";
+const MPICH_3: &str = "MPICH 3.4";
+const MPICH_4: &str = "MPICH 4.0";
+const MPICH_5: &str = "MPICH 5.0";
+
+#[test]
+fn every_known_fault_is_found_and_every_other_check_works() {
+    let faults = FAULTS.iter().filter(|(libraries, ..)| libraries.iter().any(|name| library::is(name)));
+    let whole = |pattern: &str| Regex::new(&format!("^({})$", pattern.replace('@', ATOMICS))).unwrap();
+    let faults: Vec<(Regex, &str)> = faults.map(|&(_, pattern, verdict)| (whole(pattern), verdict)).collect();
+    if faults.is_empty() {
+        return skip("the faults of this library's version are not listed");
+    }
+
+    let outcome = Job::alone("check --format json").env("CUDA_VISIBLE_DEVICES", "").run();
+    let results = outcome.exits(1).json();
+    let mut surprises = Vec::new();
+    for check in results["checks"].as_array().unwrap() {
+        let name = check["name"].as_str().unwrap();
+        let mut symbols = check["symbols"].as_array().unwrap().iter().map(|symbol| symbol.as_str().unwrap());
+        let lacks = |symbol| library::report().symbols.contains_key(symbol) && !library::has(symbol);
+        let fault = faults.iter().find(|(pattern, _)| pattern.is_match(name));
+        let expected = match fault {
+            _ if name.starts_with("gpu/") || symbols.any(lacks) => "absent",
+            Some(&(_, verdict)) => verdict,
+            None => "works",
+        };
+        surprises.extend((check["verdict"] != expected).then(|| format!("expected {expected} of {check}")));
+    }
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+    assert_eq!(outcome.stragglers, 0);
+
+    // No library can deliver a reduction before the last rank has contributed to it.
+    let observations = results["observations"].as_array().unwrap();
+    let waits = observations.iter().find(|observation| observation["name"] == "waits-at-count-1/allreduce");
+    assert_eq!(waits.unwrap()["detail"], "waits for a late first or last rank");
+}

@@ -1,0 +1,138 @@
+//! `mpimark check` and `mpimark run` outlive their ranks.
+
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::harness::{Job, Outcome};
+
+/// One check before the one that calls `MPI_Bcast`, and one after.
+const THREE: &str = "check collective/allreduce collective/bcast collective/gather";
+
+fn with_casualty(command: &str, casualty: &str) -> Job {
+    Job::alone(command).shim("casualty").env("CASUALTY_1", casualty)
+}
+
+fn verdicts(outcome: &Outcome) -> Vec<String> {
+    let checks = outcome.json()["checks"].as_array().unwrap().clone();
+    checks.iter().map(|check| check["verdict"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn each_casualty_gets_its_verdict_and_costs_one_check() {
+    let cases = [
+        ("", "works"),
+        ("corrupt", "wrong-data"),
+        ("error", "error"),
+        ("crash", "crash"),
+        ("exit", "crash"),
+        ("hang", "hang"),
+    ];
+    for (casualty, verdict) in cases {
+        let outcome = with_casualty(&format!("{THREE} --timeout 3 --format json"), casualty).run();
+        outcome.exits(i32::from(verdict != "works"));
+        assert_eq!(verdicts(&outcome), ["works", verdict, "works"], "{outcome}");
+        assert_eq!(outcome.stragglers, 0, "{outcome}");
+    }
+}
+
+#[test]
+fn a_crash_in_finalize_fails_the_check_of_finalize_alone() {
+    let outcome = with_casualty(&format!("{THREE} startup --format json"), "crash at the end").run();
+    assert_eq!(verdicts(outcome.exits(1)), ["works", "works", "works", "crash"], "{outcome}");
+}
+
+#[test]
+fn a_failure_names_its_symbol_and_the_command_that_repeats_it() {
+    let outcome = with_casualty(&format!("{THREE} -n 3 --format json"), "error").run();
+    let check = &outcome.json()["checks"][1];
+    assert_eq!(check["symbols"], serde_json::json!(["MPI_Bcast"]));
+    assert!(check["detail"].as_str().unwrap().contains("rank 1: size 4: MPI_Bcast failed"), "{outcome}");
+
+    let words = shell_words::split(check["command"].as_str().unwrap()).unwrap();
+    assert_eq!(words[1..6], ["check", "collective/bcast", "-n", "3", "--launcher"]);
+}
+
+#[test]
+fn known_failures_are_accepted_and_news_is_not() {
+    let known =
+        with_casualty(&format!("{THREE} --format json"), "corrupt").run().stdout.replace('\n', "\r\n");
+    let against_known = |casualty| {
+        with_casualty(&format!("{THREE} --expect known.json"), casualty).file("known.json", &known).run()
+    };
+    assert!(against_known("corrupt").succeeds().stdout.contains("wrong-data (expected): collective/bcast"));
+    against_known("error").exits(1);
+    against_known("").succeeds().says_once("collective/bcast was expected to fail, and works");
+
+    Job::alone("check --expect cut.json")
+        .file("cut.json", &known[..100])
+        .run()
+        .exits(2)
+        .says_once("cut.json");
+}
+
+#[test]
+fn junit_counts_the_failures_and_keeps_details_as_text() {
+    let launcher = format!("env X='<&>' {}", crate::harness::library::LAUNCHER);
+    let shim = crate::harness::shim::build("casualty");
+    let outcome = Job::alone(&format!("{THREE} -o checks.xml --launcher {}", shell_words::quote(&launcher)))
+        .env("LD_PRELOAD", shim.display())
+        .env("CASUALTY_1", "corrupt")
+        .run();
+    let xml = outcome.exits(1).file("checks.xml").unwrap();
+    assert!(xml.contains(r#"tests="3" failures="1" errors="0" skipped="0""#), "{xml}");
+    assert!(xml.contains("X=&lt;&amp;&gt;") && !xml.contains("<&>"), "{xml}");
+}
+
+#[test]
+fn a_launcher_that_starts_nothing_is_an_error_and_no_verdict() {
+    for launcher in ["true", "false", "/nonexistent/mpiexec"] {
+        let outcome = Job::alone(&format!("{THREE} --launcher {launcher}")).run();
+        assert_eq!(outcome.exits(2).says_once("--launcher").stdout, "");
+    }
+    Job::alone("check persistent/bcats").run().exits(2).says_once("--list");
+    Job::mpimark(2, THREE).run().exits(2).says_once("starts its own ranks");
+}
+
+/// Sends SIGINT to the supervisor alone, once a rank hangs.
+fn interrupt(supervisor: &mut Child) {
+    let hanging = std::path::PathBuf::from(format!("/proc/{}/cwd/hanging", supervisor.id()));
+    while !hanging.exists() && supervisor.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Command::new("sh").args(["-c", "kill -INT $0", &supervisor.id().to_string()]).status().unwrap();
+}
+
+#[test]
+fn an_interrupted_check_leaves_no_rank_and_shows_what_it_has() {
+    let outcome = with_casualty(&format!("{THREE} --timeout 60 --format json"), "hang").run_while(interrupt);
+    assert_eq!((verdicts(outcome.exits(130)), outcome.stragglers), (vec!["works".to_owned()], 0));
+}
+
+fn statuses(rows: &[Value]) -> Vec<String> {
+    rows.iter().map(|row| format!("{} {}", row["benchmark"], row["status"]).replace('"', "")).collect()
+}
+
+#[test]
+fn an_interrupted_run_keeps_what_was_measured() {
+    let outcome =
+        with_casualty("run allreduce bcast gather -m 4:4 -i 2 -o kept.json", "hang").run_while(interrupt);
+    let kept: Value = serde_json::from_str(&outcome.exits(130).file("kept.json").unwrap()).unwrap();
+    assert_eq!(
+        (statuses(kept["results"].as_array().unwrap()), outcome.stragglers),
+        (vec!["allreduce ok".to_owned()], 0)
+    );
+}
+
+#[test]
+fn a_run_survives_a_crash_or_hang_and_records_it_as_a_row() {
+    for (casualty, word) in [("crash", "crashed"), ("hang", "hung"), ("error", "MPI_Bcast failed")] {
+        let command = "run allreduce bcast gather -m 4:4 -i 2 --launches 2 --timeout 3 --format json";
+        let outcome = with_casualty(command, casualty).run();
+        let rows = outcome.exits(1).rows();
+        assert_eq!(statuses(&rows), ["allreduce ok", "bcast failed", "gather ok"], "{outcome}");
+        assert!(rows[1]["detail"].as_str().unwrap().contains(word), "{outcome}");
+        assert_eq!((rows[2]["launches"].as_array().unwrap().len(), outcome.stragglers), (2, 0));
+    }
+}
