@@ -26,7 +26,8 @@ fn workshop() -> PathBuf {
 /// Says that the calling test did not run, past the test runner's capture.
 pub fn skip(reason: &str) {
     let thread = std::thread::current();
-    writeln!(std::io::stderr(), "\nSKIPPED {}: {reason}", thread.name().unwrap_or("a test")).unwrap();
+    let notice = format!("\nSKIPPED {}: {reason}\n", thread.name().unwrap_or("a test"));
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
 }
 
 /// The same for want of something that CI installs, and so must not do without.
