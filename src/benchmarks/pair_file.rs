@@ -47,8 +47,8 @@ fn parse(text: &str, columns: [&str; 2]) -> Result<Vec<Pair>, (usize, String)> {
             [None, None] if fields[0].to_uppercase().starts_with(columns[1]) => {
                 return Err((line, format!("the columns must be in the order {}", columns.join(", "))));
             }
-            // A title or header, which a mistyped first pair such as `O, 1` is not.
-            [None] | [None, None] | [None, _, _, ..]
+            // A title or header, which a mistyped first pair such as `O, 1` or `rank 0, 1` is not.
+            [None] | [None, .., None] | [None, .., None, _]
                 if pairs.is_empty() && fields[0].starts_with(char::is_alphabetic) => {}
             _ => {
                 let found: String = content.trim().chars().take(40).collect();
@@ -97,6 +97,7 @@ mod tests {
         {
             assert_eq!(values(text), Err(line), "{text:?}");
         }
+        assert_eq!(values("about 0, 1\n1, 0"), Err(1));
         assert_eq!(values("destination,source\n0,1"), Err(1));
     }
 }
