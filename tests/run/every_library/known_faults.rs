@@ -8,10 +8,11 @@ use crate::harness::{Outcome, Row, library};
 pub struct Setting<'a> {
     pub ranks: usize,
     pub window: &'a str,
+    pub in_place_at_each_root: bool,
 }
 
 impl Setting<'_> {
-    pub const PLAIN: Self = Self { ranks: 2, window: "allocate" };
+    pub const PLAIN: Self = Self { ranks: 2, window: "allocate", in_place_at_each_root: false };
 }
 
 struct Fault {
@@ -79,6 +80,11 @@ const FAULTS: &[Fault] = &[
     Fault {
         libraries: &["Open MPI 5.0"],
         strikes: |row, setting| in_own_memory(row, setting) && computes(row, "BAND BOR BXOR", WIDE),
+    },
+    // A crash, at the first root other than 0.
+    Fault {
+        libraries: &["MPICH 4.0"],
+        strikes: |row, setting| row.benchmark == "reduce" && setting.in_place_at_each_root,
     },
     // A crash, at the first 64-bit type.
     Fault {

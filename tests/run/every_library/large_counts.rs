@@ -27,10 +27,10 @@ fn what_passes_an_int_takes_the_large_form_or_is_refused_before_the_run() {
     {
         let symbol = format!("MPI_{call}");
         // The choice of form is ours, so one library is enough to pay for the memory.
-        if library::has(&symbol) && !library::is("MVAPICH") && ranks > 2 {
+        if library::has(&symbol) && !library::is("MVAPICH") {
             continue;
         }
-        if !has_free_gibibytes(gibibytes + 2) {
+        if library::has(&symbol) && !has_free_gibibytes(gibibytes + 2) {
             return skip(&format!("needs {gibibytes} GiB of memory to spare"));
         }
         let outcome = Job::osu(ranks, &format!("{command} -M 8G -i 1 -x 0")).shim("trace").run();

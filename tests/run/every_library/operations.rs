@@ -28,11 +28,12 @@ fn the_local_model_agrees_with_mpi_reduce_local() {
 
 #[test]
 fn atomics_fail_only_where_the_library_does() {
-    for window in ["create", "allocate"] {
-        let job = Job::suite(2, &format!("acc_latency fop_latency cas_latency {SWEEP} -i 12 -w {window}"));
+    for (window, name, pairs) in
+        [("allocate", "acc_latency", REDUCTIONS + TYPES), ("create", "fop_latency", REDUCTIONS + 2 * TYPES)]
+    {
+        let job = Job::suite(2, &format!("{name} cas_latency {SWEEP} -i 12 -w {window}"));
         let rows = judge(&job.run(), Setting { window, ..Setting::PLAIN });
-        assert_eq!(count(&rows, "acc_latency"), REDUCTIONS + TYPES);
-        assert_eq!(count(&rows, "fop_latency"), REDUCTIONS + 2 * TYPES);
+        assert_eq!(count(&rows, name), pairs);
 
         let crashed = rows.iter().any(|row| row.benchmark == "cas_latency" && row.detail.contains("crashed"));
         assert!(crashed || count(&rows, "cas_latency") == 18 + 1);

@@ -64,9 +64,9 @@ impl Job {
     /// The program under the name `osu_BENCHMARK`.
     pub fn link(benchmark: &str) -> PathBuf {
         let link = workshop().join(format!("osu_{benchmark}"));
-        if let Err(error) = symlink(PROGRAM, &link) {
-            assert!(link.exists(), "{}: {error}", link.display());
-        }
+        // One that is there may have been copied with the target folder, and lead to another build.
+        let fresh = tempfile::Builder::new().make_in(workshop(), |path| symlink(PROGRAM, path)).unwrap();
+        fresh.persist(&link).unwrap();
         link
     }
 
