@@ -1,7 +1,6 @@
 //! Each kind of fault against each benchmark that it can reach: none may pass.
 
-use crate::every_library::known_faults::{Setting, is_possible};
-use crate::every_library::suite::expect_one_sided_to_pass;
+use crate::every_library::known_faults::{Setting, is_possible, judge};
 use crate::harness::Job;
 
 /// The size is twice the period of validation's patterns, so that the halves of a message are as alike as they
@@ -106,7 +105,8 @@ fn accesses_of_the_wrong_extent_or_number() {
 fn every_window_kind_and_synchronization_notices_lost_calls_and_wrong_fetches() {
     for mode in ["lock", "flush", "flush_local", "lock_all", "pscw", "fence"] {
         for window in ["create", "allocate", "dynamic"] {
-            expect_one_sided_to_pass(window, mode);
+            let healthy = misbehaving(2, &format!("one-sided -w {window} -s {mode}"), "").run();
+            assert!(judge(&healthy, Setting { window, ..Setting::PLAIN }).len() >= 9);
             expect_failures(
                 misbehaving(2, &format!("one-sided -w {window} -s {mode}"), "dropped"),
                 2,

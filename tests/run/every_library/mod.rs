@@ -5,4 +5,4 @@ mod gating;
 pub mod known_faults;
 mod large_counts;
 mod operations;
-pub mod suite;
+mod suite;

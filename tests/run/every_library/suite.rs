@@ -59,7 +59,7 @@ fn collectives_run_in_place_with_a_rotating_root() {
     assert!(!rows.iter().any(Row::skipped) && benchmarks(&rows).len() == 2 * 22, "{outcome}");
 }
 
-pub fn expect_one_sided_to_pass(window: &str, mode: &str) {
+fn expect_one_sided_to_pass(window: &str, mode: &str) {
     let outcome = Job::suite(2, &format!("one-sided -w {window} -s {mode} {FLAGS} -W 3")).run();
     let mut rows = judge(&outcome, Setting { window, ..Setting::PLAIN });
     let is_active = ["pscw", "fence"].contains(&mode);
