@@ -52,6 +52,11 @@ impl Error {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
+    /// Whether it leaves something out, as opposed to showing that something is wrong.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(self.kind, Kind::Usage | Kind::Lacking)
+    }
+
     pub(crate) fn exit_status(&self) -> u8 {
         match self.kind {
             Kind::OutputClosed => 0,
@@ -78,8 +83,6 @@ impl Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
-
 /// Writes one line to stderr, in one piece so that ranks do not interleave.
 pub fn tell(message: impl Display) {
     // With stderr gone there is nowhere left to complain.
@@ -88,4 +91,12 @@ pub fn tell(message: impl Display) {
 
 pub fn warn(message: impl Display) {
     tell(format_args!("warning: {message}"));
+}
+
+/// The first error among several outcomes. Any later ones are told, so that none is lost.
+pub fn worst<const N: usize>(outcomes: [Result<()>; N]) -> Result<()> {
+    let mut errors: Vec<Error> = outcomes.into_iter().filter_map(Result::err).collect();
+    errors.sort_by_key(|error| error.kind == Kind::OutputClosed);
+    errors.iter().skip(1).filter(|error| error.kind != Kind::OutputClosed).for_each(warn);
+    errors.into_iter().next().map_or(Ok(()), Err)
 }

@@ -28,5 +28,16 @@ pub mod cli;
 #[doc(hidden)]
 pub mod commands;
 
-pub use error::Error;
 pub use mpi::representation::is_heterogeneous;
+
+/// A failed MPI call, with the library's own words for it.
+#[derive(Debug)]
+pub struct Error(error::Error);
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -3,6 +3,7 @@
 
 mod cases;
 mod collective;
+mod description;
 mod metric;
 pub mod one_sided;
 mod pair_file;

@@ -193,49 +193,4 @@ impl Plan {
             one_span: is_omb && self.family().one_sided().is_some() && !self.validates() && !settings.cold,
         }
     }
-
-    /// What is timed, how often and under which options, in words.
-    pub fn describe_method(&self) -> String {
-        let mut phrases = vec![self.family().timing_rule().to_owned()];
-        if self.family().one_sided().is_some() {
-            phrases.push(format!(
-                "{} with {}",
-                self.window_kind().symbols()[0],
-                self.synchronization().title()
-            ));
-        }
-        if !self.family().is_startup() {
-            phrases.push(self.settings.describe());
-        }
-        phrases.join("; ")
-    }
-}
-
-impl Settings {
-    /// How iterations are counted, and the options that change what a number means, in words.
-    pub fn describe(&self) -> String {
-        let sampling = match self.iterations {
-            Some(iterations) => format!("{iterations} iterations"),
-            None if self.method == Method::Omb || self.validation.is_some() => {
-                "OMB's iteration counts".into()
-            }
-            None => format!("sampled to ±{}% or for {} ms", self.precision * 100.0, self.budget * 1e3),
-        };
-        let options = [
-            (self.session, "in a session"),
-            (self.validation.is_some(), "validated"),
-            (self.accelerator.is_some(), "with a GPU"),
-            (self.cold, "cache-cold buffers"),
-            (self.start_by_clock, "started by synchronized clocks"),
-            (self.large_count, "large-count calls"),
-            (self.in_place, "in place"),
-            (self.separate_buffers, "a buffer for each message"),
-            (self.derived.is_some(), "a derived datatype"),
-            (self.root == Root::Rotating, "a rotating root"),
-        ];
-        options
-            .iter()
-            .filter(|(holds, _)| *holds)
-            .fold(sampling, |so_far, (_, phrase)| so_far + "; " + phrase)
-    }
 }

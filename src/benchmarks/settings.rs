@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::one_sided::Synchronization;
 use crate::device::Place;
+use crate::error::{Error, Result};
 use crate::mpi::collective::Root;
 use crate::mpi::{Element, Op, WindowKind};
 
@@ -67,6 +68,18 @@ pub enum Topology {
 pub struct Validation {
     /// Where failing ranks list their mismatches.
     pub log: Option<PathBuf>,
+}
+
+impl Validation {
+    pub fn check_log_is_new(&self) -> Result<()> {
+        match &self.log {
+            Some(log) if log.exists() => Err(Error::usage(format!(
+                "{} already exists; name a new folder with -clog:DIR",
+                log.display()
+            ))),
+            _ => Ok(()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

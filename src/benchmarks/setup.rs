@@ -182,14 +182,7 @@ fn check_job(job: &Job, plan: &Plan) -> Result<Vec<Link>> {
             "validation compares bytes, and these ranks represent data differently; see `mpimark hosts`",
         ));
     }
-    if let Some(log) = plan.settings.validation.as_ref().and_then(|validation| validation.log.as_ref())
-        && log.exists()
-    {
-        return Err(Error::usage(format!(
-            "{} already exists; name a new folder with -clog:DIR",
-            log.display()
-        )));
-    }
+    plan.settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())?;
     if let Some(company) = family.company() {
         let hosts: Vec<&str> = job.ranks.iter().map(|rank| rank.host.as_str()).collect();
         return company.links(&hosts, plan.settings.pairs.filter(|_| family.is_multi_pair_stream()));

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_long};
 
-use super::{Check, Launch};
+use super::{Check, Launch, PLAIN_START};
 use crate::error::Result;
 use crate::mpi::exercises::{buffered, communicators, datatypes, hybrid, local, requests, sessions};
 use crate::mpi::{Comm, Element, Runtime, Startup, Threads};
@@ -47,7 +47,7 @@ const fn world(threads: Threads) -> Launch {
 
 #[rustfmt::skip]
 const IN_OWN_LAUNCH: &[(Launch, Row<Runtime>)] = &[
-    (world(Threads::Single), ("startup/init-and-finalize", "MPI_Init MPI_Finalize", |runtime| runtime.world().meet())),
+    (world(Threads::Single), (PLAIN_START, "MPI_Init MPI_Finalize", |runtime| runtime.world().meet())),
     (SESSION, ("sessions/communicator",
                "MPI_Session_init MPI_Group_from_session_pset MPI_Comm_create_from_group MPI_Session_finalize",
                sessions::communicators)),

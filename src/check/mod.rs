@@ -18,6 +18,9 @@ use crate::mpi::Startup;
 /// How long a check may go without progress before it counts as a hang.
 pub const PATIENCE: Duration = Duration::from_secs(10);
 
+/// The check that only starts and ends MPI.
+pub const PLAIN_START: &str = "startup/init-and-finalize";
+
 type Body = Box<dyn Fn(&Job) -> Result<String>>;
 
 pub struct Check {

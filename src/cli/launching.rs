@@ -80,7 +80,7 @@ pub fn run_command() -> Command {
     let command = Command::new("run")
         .about("Run a selection of benchmarks, starting the ranks or inside a launcher")
         .after_help("A flag of the benchmarks applies to those that take it.")
-        .args(Launch::arguments(patterns, 1, "20, and 0.1 more for each round of -i, -x and -c"))
+        .args(Launch::arguments(patterns, 1, "20, and more for long rows; 620 with -c"))
         .arg(
             Arg::new("launches")
                 .long("launches")

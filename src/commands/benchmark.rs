@@ -47,6 +47,8 @@ fn run(job: &Job, plan: &Plan, request: &BenchmarkRequest) -> Result<()> {
 
     match benchmarks::run(job, plan, &mut audience) {
         Ok(()) => job.world().agree(audience.recorder.finish()),
+        // A refusal is no result, and no reason to give up an earlier file.
+        Err(error) if error.is_refusal() && audience.recorder.results.results.is_empty() => Err(error),
         Err(error) => {
             // Wrong data has its row already. The error that ended the run matters more than one in saving.
             if !matches!(error.kind, Kind::Finding | Kind::OutputClosed) {

@@ -1,12 +1,15 @@
 //! The life of a rank: start MPI, meet the others, do the work, and end without leaving anybody waiting.
 
 mod provenance;
+mod worker;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use worker::serve;
+
 use crate::error::{Error, Kind, Result, tell, warn};
-use crate::launch::{channel, surroundings};
+use crate::launch::surroundings;
 use crate::measure::clock_cost;
 use crate::mpi::{self, Comm, Runtime, Startup, process, representation};
 use crate::results::Rank;
@@ -47,7 +50,7 @@ pub fn with_mpi(startup: Startup, work: impl FnOnce(&Job) -> Result<()>) -> Resu
 
 /// Tells an error that only this rank knows of, and ends the whole job.
 pub fn abandon(error: &Error) -> ! {
-    channel::last_words(error);
+    worker::last_words(error);
     tell(error);
     mpi::abort(error.exit_status().max(1))
 }
@@ -87,7 +90,10 @@ pub fn warn_of_another_library() {
 
 impl<'a> Job<'a> {
     fn assemble(runtime: &'a Runtime, tuning: BTreeMap<String, String>) -> Result<Self> {
-        let own = Rank { host: runtime.host_name()?, cpus: provenance::allowed_cpus() };
+        let own = Rank {
+            host: runtime.host_name()?,
+            cpus: surroundings::own_status("Cpus_allowed_list").unwrap_or("unknown".into()),
+        };
         let (ranks, fingerprints) =
             runtime.world().all_gather(&(own, representation::fingerprint()?))?.into_iter().unzip();
         Ok(Self {

@@ -57,11 +57,6 @@ pub fn tuning_variables() -> BTreeMap<String, String> {
         .collect()
 }
 
-pub fn allowed_cpus() -> String {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap_or("unknown").trim().into()
-}
-
 impl Run {
     /// What is known of a run of this process before any rank has started.
     pub fn planned(method: String) -> Self {

@@ -1,18 +1,13 @@
 //! What ranks tell their supervisor: one marked line of JSON each, among whatever else is on stdout.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::job::{self, Job};
-use crate::mpi::Startup;
+
 use crate::output::print;
 use crate::results::{Row, Run};
 
 const MARK: &str = "@mpimark:";
-
-static SUPERVISED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
@@ -58,40 +53,6 @@ impl Reader {
         self.unfinished = if message.is_ok() && !is_label { before.into() } else { String::new() };
         Some(message)
     }
-}
-
-/// Lets the supervisor, if there is one, know why the job is about to be aborted.
-pub fn last_words(error: &Error) {
-    if SUPERVISED.load(Ordering::Relaxed) {
-        // The abort goes ahead either way, and then reads as a crash.
-        let _ = send(&Message::Fatal(error.clone()));
-    }
-}
-
-/// The life of a supervised rank: performs each task in turn and reports on it.
-pub fn serve<T>(
-    startup: Startup,
-    method: String,
-    tasks: &[(&str, T)],
-    mut perform: impl FnMut(&Job, &T) -> Result<String>,
-) -> Result<()> {
-    SUPERVISED.store(true, Ordering::Relaxed);
-    let served = job::with_mpi(startup, |job| {
-        let from_first = |message| if job.is_speaker() { send(&message) } else { Ok(()) };
-        send(&Message::Alive { pid: std::process::id(), host: kernel_host_name() })?;
-        from_first(Message::Started(Run { command: String::new(), ..job.describe(method)? }.into()))?;
-        for &(name, ref task) in tasks {
-            job.world().meet()?;
-            send(&Message::Begin(name.into()))?;
-            match perform(job, task) {
-                Err(error) if !error.shared => return Err(error),
-                outcome => from_first(Message::Done(name.into(), outcome))?,
-            }
-        }
-        Ok(())
-    });
-    served.inspect_err(last_words)?;
-    send(&Message::Finished)
 }
 
 /// Within which process ids have a meaning. MPI's own name for a host may be any other.

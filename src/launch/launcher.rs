@@ -36,7 +36,11 @@ impl Launcher {
             let flag = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '=');
             RANK_FLAGS.contains(&flag)
         };
-        let ranks = match (words.iter().any(sets_ranks), ranks) {
+        // In `nice -n 5 mpiexec`, the flag is not the launcher's.
+        let is_launcher =
+            |word: &String| ["mpiexec", "mpirun", "srun"].iter().any(|name| word.contains(name));
+        let own_words = &words[words.iter().position(is_launcher).unwrap_or(0)..];
+        let ranks = match (own_words.iter().any(sets_ranks), ranks) {
             (true, Some(_)) => {
                 return Err(Error::usage("give the number of ranks once: with -n or in --launcher"));
             }
@@ -68,8 +72,9 @@ impl Launcher {
         }
         command.arg(program);
 
-        // Open MPI refuses more ranks than this host has cores, though the user has asked for them.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // Open MPI refuses more ranks than this host has cores, though the user has asked for them. A core may
+        // be several of the processors that are counted here.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(Self::DEFAULT_RANKS);
         if !self.is_users && self.ranks.is_some_and(|ranks| ranks > cores) {
             let permissions = [
                 ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
@@ -92,6 +97,7 @@ mod tests {
     #[test]
     fn the_rank_count_is_added_unless_the_launcher_has_one() {
         assert_eq!(flags("srun -N 2", None).unwrap(), "-n 2 --launcher 'srun -N 2'");
+        assert_eq!(flags("nice -n 5 mpiexec", Some(4)).unwrap(), "-n 4 --launcher 'nice -n 5 mpiexec'");
         assert_eq!(flags("srun --ntasks=8", None).unwrap(), "--launcher 'srun --ntasks=8'");
         assert_eq!([flags("srun -n4", Some(4)), flags(" ", None), flags("'srun", None)], [None, None, None]);
     }

@@ -3,6 +3,7 @@
 //! What counts is what the ranks report. A launcher's exit status does not: some return 0 after a rank has
 //! died, and some never return.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fmt::{self, Display};
 use std::sync::Arc;
@@ -13,8 +14,9 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::channel::Message;
 use super::launcher::Launcher;
+use super::surroundings::own_status;
 use super::watch::{Heard, Watch};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Kind, Result, warn};
 use crate::results::{Row, Run};
 
 /// A launcher may first have to wait for its nodes.
@@ -47,7 +49,7 @@ pub trait Tracker {
         Ok(())
     }
     fn done(&mut self, task: &str, outcome: Result<String>) -> Result<()>;
-    /// May come after `done`, if the task had a launch to itself and MPI then failed to end.
+    /// May come after `done`, if how MPI ends counts and it ended badly.
     fn lost(&mut self, task: &str, casualty: Casualty) -> Result<()>;
 }
 
@@ -58,6 +60,7 @@ pub struct Supervisor {
     patience: Duration,
     interrupted: Arc<AtomicBool>,
     has_ever_started: bool,
+    warnings: HashSet<String>,
 }
 
 /// How far a launch has got.
@@ -70,62 +73,69 @@ struct Course {
     furthest: usize,
     /// A task found wrong data, so the library's state is not to be trusted.
     is_tainted: bool,
+    /// The furthest task has delivered results, which a second try would deliver again.
+    has_rows: bool,
 }
 
 impl Supervisor {
     pub fn new(launcher: Launcher, arguments: Vec<OsString>, patience: Duration) -> Result<Self> {
         let interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
+        for signal in [SIGINT, SIGTERM].into_iter().chain((!is_under_nohup()).then_some(SIGHUP)) {
             signal_hook::flag::register(signal, interrupted.clone()).map_err(Error::usage)?;
         }
-        Ok(Self { launcher, arguments, patience, interrupted, has_ever_started: false })
+        Ok(Self {
+            launcher,
+            arguments,
+            patience,
+            interrupted,
+            has_ever_started: false,
+            warnings: HashSet::new(),
+        })
     }
 
-    /// Every task is done or lost when this returns `Ok`. With `may_not_start`, ranks that fail to start
-    /// are a casualty of the first task; otherwise they mean that the launcher does not work.
-    pub fn perform(&mut self, tasks: &[&str], may_not_start: bool, tracker: &mut dyn Tracker) -> Result<()> {
-        let mut remaining = tasks.to_vec();
+    /// Every task is done or lost when this returns `Ok`. If `ending_counts`, a casualty after the last task
+    /// is that task's.
+    pub fn perform(&mut self, tasks: &[&str], ending_counts: bool, tracker: &mut dyn Tracker) -> Result<()> {
+        let (mut remaining, mut false_starts) = (tasks.to_vec(), 0);
         while !remaining.is_empty() {
             let mut course = Course::default();
-            let casualty = self.launch(&remaining, &mut course, tracker)?;
+            let Some(casualty) = self.launch(&remaining, &mut course, tracker)? else { break };
             self.has_ever_started |= course.ranks > 0;
-            let (suspect, was_alone) = (remaining[course.furthest], remaining.len() == 1);
+            false_starts = if course.ranks > 0 { 0 } else { false_starts + 1 };
+            let suspect = remaining[course.furthest];
             remaining.retain(|task| !course.done.iter().any(|done| done == task));
 
-            match casualty {
-                Some(Casualty::Error(error)) if error.kind == Kind::Usage && course.ranks == 0 => {
-                    return Err(error);
-                }
-                Some(casualty) if !self.has_ever_started && !may_not_start => {
-                    let hint = "check that it starts MPI programs here, or name another with --launcher";
-                    return Err(Error::usage(format!(
-                        "{} started no ranks; {hint}. It {casualty}",
-                        self.launcher.program()
-                    )));
-                }
-                // It may be the victim of an earlier task, and is tried again with a fresh library.
-                Some(_) if course.is_tainted && remaining.contains(&suspect) => {}
-                Some(casualty) if was_alone || remaining.contains(&suspect) => {
+            // Once ranks have started, one failure to is the doing of the task's way of starting MPI.
+            if false_starts > usize::from(self.has_ever_started) {
+                let (launcher, hint) = (self.launcher.program(), "check it, or name another with --launcher");
+                return Err(Error::usage(format!("{launcher} started no ranks; {hint}. It {casualty}")));
+            }
+            if remaining.contains(&suspect) {
+                // After wrong data it may be the victim of an earlier task, and gets a fresh library.
+                if !course.is_tainted || course.has_rows {
                     remaining.retain(|&task| task != suspect);
                     tracker.lost(suspect, casualty)?;
                 }
-                Some(casualty) if remaining.is_empty() && !course.is_tainted => {
-                    crate::error::warn(format_args!("after its last task, {suspect}, the job {casualty}"));
+            } else if remaining.is_empty() && !course.is_tainted {
+                match ending_counts {
+                    true => tracker.lost(suspect, casualty)?,
+                    false => warn(format_args!("after its last task, {suspect}, the job {casualty}")),
                 }
-                _ => {}
             }
         }
         Ok(())
     }
 
     fn launch(
-        &self,
+        &mut self,
         tasks: &[&str],
         course: &mut Course,
         tracker: &mut dyn Tracker,
     ) -> Result<Option<Casualty>> {
         let mut command = self.launcher.command()?;
-        command.args(&self.arguments).arg(format!("--worker={}", tasks.join(",")));
+        // Straight after the subcommand, where no `--` can make a pattern of it.
+        let (subcommand, rest) = self.arguments.split_at(1);
+        command.args(subcommand).arg(format!("--worker={}", tasks.join(","))).args(rest);
         let mut watch = Watch::start(command).map_err(|error| {
             Error::usage(format!(
                 "cannot run {}: {error}; name a launcher with --launcher",
@@ -144,6 +154,12 @@ impl Supervisor {
                 Heard::Message(message) => message,
                 Heard::Nothing if last_heard.elapsed() < patience => continue,
                 Heard::Nothing => return Ok(Some(Casualty::Hang(patience))),
+                Heard::Warning(text) => {
+                    if self.warnings.insert(text.clone()) {
+                        warn(text);
+                    }
+                    continue;
+                }
                 Heard::Garble => {
                     let how = "a rank's report was cut short, or other output on stdout cut into it";
                     return Ok(Some(Casualty::Crash(how.into())));
@@ -160,15 +176,18 @@ impl Supervisor {
                     let index = tasks.iter().position(|&known| known == task).unwrap_or(0);
                     if index >= course.furthest {
                         course.furthest = index;
-
                         tracker.begun(&task);
                     }
                 }
-                Message::Row(row) => tracker.row(*row)?,
+                Message::Row(row) => {
+                    course.has_rows = true;
+                    tracker.row(*row)?;
+                }
                 Message::Done(task, outcome) => {
                     course.is_tainted |= outcome.as_ref().is_err_and(|error| error.kind == Kind::Finding);
                     tracker.done(&task, outcome)?;
                     course.done.push(task);
+                    course.has_rows = false;
                 }
                 Message::Finished => course.finished += 1,
                 Message::Alive { .. } | Message::Progress => {}
@@ -180,6 +199,12 @@ impl Supervisor {
             last_heard = Instant::now();
         }
     }
+}
+
+/// Whether SIGHUP is ignored. Catching it would undo that, for the launcher too.
+fn is_under_nohup() -> bool {
+    let ignored = own_status("SigIgn").and_then(|mask| u64::from_str_radix(&mask, 16).ok());
+    ignored.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 1)
 }
 
 fn describe_crash(watch: &mut Watch) -> String {

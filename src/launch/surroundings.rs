@@ -48,3 +48,12 @@ pub fn local_rank() -> Option<usize> {
     ];
     VARIABLES.into_iter().find_map(number)
 }
+
+/// A field of the kernel's status of this process.
+pub fn own_status(field: &str) -> Option<String> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))
+        .map(|value| value.trim().into())
+}

@@ -16,10 +16,13 @@ use crate::error::warn;
 const TICK: Duration = Duration::from_millis(20);
 /// How long a launcher gets to pass on last words, or to end its ranks by itself.
 const GRACE: Duration = Duration::from_secs(1);
+const WARNING: &str = "mpimark: warning: ";
 const CHATTER_LINES: usize = 40;
 
 pub enum Heard {
     Message(Message),
+    /// One of ours, from a rank.
+    Warning(String),
     /// A message that other output has cut into, or that a crash has cut short.
     Garble,
     /// For a tick.
@@ -80,7 +83,10 @@ impl Watch {
         match self.lines.recv_timeout(TICK) {
             Ok((_, Some(Ok(message)))) => return self.note(message),
             Ok((_, Some(Err(_)))) => return Heard::Garble,
-            Ok((line, None)) => self.remember(line),
+            Ok((line, None)) => match line.split_once(WARNING) {
+                Some((_, text)) => return Heard::Warning(text.into()),
+                None => self.remember(line),
+            },
             Err(RecvTimeoutError::Disconnected) => return Heard::End,
             Err(RecvTimeoutError::Timeout) => {}
         }

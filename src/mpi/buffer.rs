@@ -170,7 +170,7 @@ impl Buffer {
             return Err(Error::usage("a GPU's caches cannot be flushed"));
         }
         // SAFETY: the range is the buffer, in host memory.
-        unsafe { super::process::flush_cache(self.start, self.len) }
+        unsafe { super::cache::flush(self.start, self.len) }
     }
 
     fn locate(&self, offset: usize, len: usize) -> Result<*mut u8> {

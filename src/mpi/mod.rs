@@ -16,6 +16,7 @@ mod ffi;
 
 mod bookkeeping;
 mod buffer;
+mod cache;
 pub mod collective;
 mod comm;
 mod element;

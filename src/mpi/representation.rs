@@ -49,9 +49,9 @@ pub fn fingerprint() -> Result<u64> {
 ///
 /// # Safety
 /// `comm` is a live communicator, and the calling thread may make MPI calls.
-pub unsafe fn is_heterogeneous(comm: mpi_sys::MPI_Comm) -> Result<bool> {
+pub unsafe fn is_heterogeneous(comm: mpi_sys::MPI_Comm) -> Result<bool, crate::Error> {
     // Bytes are never converted. A bit is set in both halves only if two ranks disagree on it.
-    let own = fingerprint()?;
+    let own = fingerprint().map_err(crate::Error)?;
     let mut seen = [own, !own].map(u64::to_be_bytes);
     // An intercommunicator gives each group the other's bits; a second round returns its own.
     for _ in 0..2 {
@@ -59,7 +59,8 @@ pub unsafe fn is_heterogeneous(comm: mpi_sys::MPI_Comm) -> Result<bool> {
         // SAFETY: both arrays hold 16 bytes, and the caller vouches for `comm`.
         unsafe {
             let (send, receive) = (seen.as_ptr().cast(), others.as_mut_ptr().cast());
-            call!(PMPI_Allreduce(send, receive, 16, ffi::mpimark_BYTE, ffi::RSMPI_BOR, comm))?;
+            call!(PMPI_Allreduce(send, receive, 16, ffi::mpimark_BYTE, ffi::RSMPI_BOR, comm))
+                .map_err(crate::Error)?;
         }
         seen.as_flattened_mut()
             .iter_mut()

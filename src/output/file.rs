@@ -9,9 +9,11 @@ use tempfile::{Builder, NamedTempFile};
 
 use crate::error::{Error, Result};
 
-/// A device or a pipe is written to, never replaced.
+/// A device, a pipe or an open descriptor is appended to, never replaced.
 pub fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+    let is_descriptor =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name));
+    is_descriptor || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 /// The file that `path` leads to, and a new one beside it.
@@ -43,7 +45,7 @@ pub fn check_writable(path: &Path) -> Result<()> {
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         if is_stream(path) {
-            return fs::write(path, contents);
+            return fs::File::options().append(true).open(path)?.write_all(contents);
         }
         let (path, mut new) = successor(path)?;
         new.write_all(contents)?;

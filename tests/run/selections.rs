@@ -96,3 +96,18 @@ fn a_send_slowed_by_a_microsecond_is_a_regression() {
     compare("compare old new").exits(1);
     compare("compare old old").succeeds();
 }
+
+#[test]
+fn a_refusal_leaves_earlier_results_and_logs_alone() {
+    for job in [Job::mpimark(3, "latency -o old.json"), Job::alone("run latency -n 3 -o old.json")] {
+        assert_eq!(job.file("old.json", "earlier").run().exits(2).file("old.json").unwrap(), "earlier");
+    }
+    Job::alone("run latency -clog:logs").file("logs", "").run().exits(2).says_once("logs already exists");
+}
+
+#[test]
+fn results_are_appended_to_a_stream_and_the_ranks_warnings_are_passed_on() {
+    let outcome = Job::alone("run -T int,float --op band -m 4:4 -i 1 -o /dev/stdout -- allreduce").run();
+    outcome.succeeds().says_once("does not define MPI_BAND on MPI_FLOAT");
+    assert!(outcome.stdout.starts_with("# library") && outcome.stdout.contains("\"schema\": 1"), "{outcome}");
+}

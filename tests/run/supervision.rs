@@ -39,8 +39,8 @@ fn each_casualty_gets_its_verdict_and_costs_one_check() {
 
 #[test]
 fn a_crash_in_finalize_fails_the_check_of_finalize_alone() {
-    let outcome = with_casualty(&format!("{THREE} startup --format json"), "crash at the end").run();
-    assert_eq!(verdicts(outcome.exits(1)), ["works", "works", "works", "crash"], "{outcome}");
+    let outcome = with_casualty("check collective/bcast startup --format json", "crash at the end").run();
+    assert_eq!(verdicts(outcome.exits(1)), ["works", "crash"], "{outcome}");
 }
 
 #[test]
@@ -91,6 +91,7 @@ fn a_launcher_that_starts_nothing_is_an_error_and_no_verdict() {
         let outcome = Job::alone(&format!("{THREE} --launcher {launcher}")).run();
         assert_eq!(outcome.exits(2).says_once("--launcher").stdout, "");
     }
+    Job::alone("check hybrid --launcher false").run().exits(2).says_once("--launcher");
     Job::alone("check persistent/bcats").run().exits(2).says_once("--list");
     Job::mpimark(2, THREE).run().exits(2).says_once("starts its own ranks");
 }

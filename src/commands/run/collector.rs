@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::is_skip;
 use crate::benchmarks::{self, Benchmark, Plan};
 use crate::cli::{Options, RunRequest};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Kind, Result, worst};
 use crate::launch::{Casualty, Progress, Tracker};
 use crate::output::{Destination, Recorder, TableWriter};
 use crate::results::{Row, Run, Status, merge_launches};
@@ -107,15 +106,19 @@ impl<'a> Collector<'a> {
 
         let shown = order.into_iter().try_for_each(|place| self.show(place));
         self.recorder.results.results.sort_by_cached_key(position);
-        let saved = self.recorder.finish();
-        match self.first_skip {
-            _ if outcome.as_ref().is_err_and(|error| error.kind != Kind::OutputClosed) => outcome,
-            _ if failed > 0 => saved.and(Err(Error::finding(format!("{failed} of the rows failed")))),
+        let saved = if measured + failed > 0 || self.options.destination.takes_stdout() {
+            self.recorder.finish()
+        } else {
+            Ok(())
+        };
+        let verdict = match self.first_skip {
+            _ if failed > 0 => Err(Error::finding(format!("{failed} of the rows failed"))),
             Some(error) if measured == 0 && self.speaks => {
                 Err(Error { shared: false, ..error }.about("nothing ran"))
             }
-            _ => saved.and(shown),
-        }
+            _ => Ok(()),
+        };
+        worst([outcome, verdict, saved, shown])
     }
 }
 
@@ -140,7 +143,8 @@ impl Tracker for Collector<'_> {
         }
         self.launches[place].push(row);
         rows[place] = merge_launches(&self.launches[place]);
-        if self.recorder.results.run.ranks > 0 {
+        // An earlier file is not given up for skipped rows alone.
+        if self.recorder.results.results[place].status != Status::Skipped {
             self.recorder.checkpoint()?;
         }
         if self.streams {
@@ -153,13 +157,16 @@ impl Tracker for Collector<'_> {
     fn done(&mut self, task: &str, outcome: Result<String>) -> Result<()> {
         self.progress.advance();
         match outcome {
-            Err(error) if is_skip(&error) => {
+            Err(error) if error.is_refusal() => {
                 self.first_skip.get_or_insert(error.clone().about(task));
                 self.end(task, Status::Skipped, error)
             }
-            // Wrong data has its rows already.
-            Err(error) if error.kind != Kind::Finding => Err(error),
-            _ => Ok(()),
+            // Wrong data has its rows already, and another launch would add nothing to them.
+            Err(error) if error.kind == Kind::Finding => {
+                self.ended.insert(task.into());
+                Ok(())
+            }
+            outcome => outcome.map(drop),
         }
     }
 

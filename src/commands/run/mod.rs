@@ -8,7 +8,7 @@ use collector::Collector;
 
 use crate::benchmarks::{self, Benchmark, Event, Family, Listener, Plan, Settings};
 use crate::cli::RunRequest;
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, Result};
 use crate::job;
 use crate::launch::channel::{self, Message};
 use crate::launch::{Casualty, Supervisor, Tracker, surroundings};
@@ -24,6 +24,8 @@ pub fn run(request: RunRequest) -> Result<()> {
     if let Some(tasks) = &request.launch.worker {
         return work(tasks, settings);
     }
+    // Each benchmark would find only its own folder taken, and be skipped for having failed before.
+    settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())?;
     let all: Vec<&Benchmark> = benchmarks::all().iter().collect();
     let hint = format!("give benchmarks from `mpimark list`, globs, or families: {}", FAMILIES.join(", "));
     let selected = select(&request.launch.patterns, &all, names, &hint)?;
@@ -96,7 +98,7 @@ fn work(tasks: &[String], settings: &Settings) -> Result<()> {
     let tasks: Vec<(&str, Plan)> =
         known.map(|it| Ok((it.name.as_str(), plan(it, settings)?))).collect::<Result<_>>()?;
     let startup = common_startup(tasks.iter().map(|(_, plan)| plan));
-    channel::serve(startup, settings.describe(), &tasks, |job, plan| {
+    job::serve(startup, settings.describe(), &tasks, |job, plan| {
         let mut rows = Rows(|row: &Row| channel::send(&Message::Row(row.clone().into())));
         benchmarks::run(job, plan, &mut rows).map(|()| String::new())
     })
@@ -133,7 +135,7 @@ fn inside_launcher(request: &RunRequest, plans: Vec<(&Benchmark, Result<Plan>)>)
 
 /// How long a row may take before it counts as a hang: generous for its number of rounds.
 fn default_patience(settings: &Settings) -> Duration {
-    let iterations = settings.iterations.unwrap_or(if settings.validation.is_some() { 10_000 } else { 0 });
+    let iterations = settings.iterations.unwrap_or(if settings.validation.is_some() { 1000 } else { 0 });
     let rounds = settings.validation.as_ref().map_or(1, |_| 1 + settings.extra_rounds.unwrap_or(5));
     let seconds =
         20.0 + 4.0 * settings.budget + 0.1 * ((iterations + settings.warmup.unwrap_or(0)) * rounds) as f64;
@@ -164,9 +166,4 @@ fn supervise(request: &RunRequest, plans: &[Plan], collector: &mut Collector) ->
         }
     }
     Ok(())
-}
-
-/// Whether an error leaves a benchmark out, as opposed to showing that something is wrong.
-fn is_skip(error: &Error) -> bool {
-    matches!(error.kind, Kind::Usage | Kind::Lacking)
 }

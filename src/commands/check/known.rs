@@ -1,0 +1,29 @@
+//! `--expect`: failures that an earlier result has already shown.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::error::{Error, Result, tell};
+use crate::input::{self, Stored};
+use crate::results::{CheckResults, Verdict};
+
+pub fn read(path: &Path) -> Result<CheckResults> {
+    match input::read(path)? {
+        Stored::Checks(known) => Ok(known),
+        _ => Err(Error::usage("not the results of a check; write them with `mpimark check --format json`")
+            .about(path.display())),
+    }
+}
+
+/// A failure is known only if the same check failed in the same way.
+pub fn accept(results: &mut CheckResults, known: &CheckResults) {
+    let known: HashMap<&str, Verdict> =
+        known.checks.iter().map(|check| (check.name.as_str(), check.verdict)).collect();
+    for check in &mut results.checks {
+        let before = known.get(check.name.as_str()).filter(|verdict| verdict.is_failure());
+        check.expected = before == Some(&check.verdict);
+        if before.is_some() && check.verdict == Verdict::Works {
+            tell(format_args!("{} was expected to fail, and works", check.name));
+        }
+    }
+}
