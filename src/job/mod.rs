@@ -42,6 +42,10 @@ pub fn with_mpi(startup: Startup, work: impl FnOnce(&Job) -> Result<()>) -> Resu
             abandon(&error.clone().about(format_args!("rank {}", runtime.world().rank())))
         }
         Err(error) if error.kind != Kind::OutputClosed && is_speaker(runtime.world()) => tell(error),
+        // Under a foreign launcher this process could otherwise end the job before the first has spoken.
+        Err(_) if runtime.world().size() == 1 && !surroundings::is_first() => {
+            std::thread::sleep(std::time::Duration::from_secs(2));
+        }
         _ => {}
     }
     runtime.finalize().unwrap_or_else(|error| abandon(&error));
