@@ -63,6 +63,11 @@ impl Cases {
 }
 
 impl Case {
+    /// The whole elements in a message of `size` bytes.
+    pub fn elements(self, size: usize) -> usize {
+        size / self.element.size
+    }
+
     /// Why the standard forbids this pair in a one-sided call, or without one in a reduction.
     fn objection(self, call: Option<Call>) -> Option<String> {
         let Element { name, class, .. } = *self.element;

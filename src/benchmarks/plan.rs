@@ -109,16 +109,12 @@ impl Plan {
         sizes.into_iter().filter(|&size| size == 0 || size >= case.element.size).collect()
     }
 
-    /// The elements in a message of `size` bytes.
-    pub fn elements(&self, case: Case, size: usize) -> usize {
-        let elements = size / case.element.size;
-        elements - elements % self.partitions(elements)
-    }
-
-    /// A message with fewer elements than the partitions asked for gets one partition for each.
+    /// As many as were asked for, or the most below that into which the elements divide.
     pub fn partitions(&self, elements: usize) -> usize {
         match self.family() {
-            Family::PingPong(Exchange::Partitioned, _) => self.settings.partitions.min(elements.max(1)),
+            Family::PingPong(Exchange::Partitioned, _) => {
+                (1..=self.settings.partitions).rfind(|&count| elements.is_multiple_of(count)).unwrap_or(1)
+            }
             _ => 1,
         }
     }

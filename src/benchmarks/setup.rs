@@ -84,12 +84,12 @@ impl<'a> Setup<'a> {
     /// The bytes from a payload's start to its last element's end.
     fn room(&self, case: Case, size: usize) -> usize {
         let shape = self.shape.as_ref().unwrap_or(&Shape::Contiguous);
-        shape.bounds(self.plan.elements(case, size)).end * case.element.size
+        shape.bounds(case.elements(size)).end * case.element.size
     }
 
     /// Whether a count or displacement passes what an int holds, or large counts were asked for.
     fn needs_large_counts(&self, case: Case, size: usize) -> bool {
-        let items = if self.is_shaped() { 1 } else { self.plan.elements(case, size) };
+        let items = if self.is_shaped() { 1 } else { case.elements(size) };
         let step = match self.plan.family() {
             Family::Collective(operation, _) => operation.spacing.step(items, self.room(case, size)),
             _ => 0,
@@ -99,7 +99,7 @@ impl<'a> Setup<'a> {
     }
 
     pub fn payload(&self, case: Case, size: usize) -> Result<Payload> {
-        let elements = self.plan.elements(case, size);
+        let elements = case.elements(size);
         let large = self.plan.family().is_sized() && self.needs_large_counts(case, size);
         let payload = match &self.shape {
             Some(shape) => Payload::shaped(case.element, elements, large, shape)?,
@@ -136,7 +136,7 @@ impl<'a> Setup<'a> {
     }
 
     fn check_counts(&self, case: Case, size: usize) -> Result<()> {
-        if self.is_shaped() && self.plan.elements(case, size) > c_int::MAX as usize {
+        if self.is_shaped() && case.elements(size) > c_int::MAX as usize {
             return Err(Error::usage(format!("-D covers at most {} elements; lower -m", c_int::MAX)));
         }
         if !self.plan.family().is_sized() || !self.needs_large_counts(case, size) {

@@ -101,9 +101,26 @@ impl Sweep<'_> {
         let topology = setup.graph.as_ref().map(|graph| (&graph.sides[..], graph.seconds));
         self.tell(Event::Begin(Preamble { ranks: setup.comm().size(), pairs: setup.links.len(), topology }))?;
 
+        let mut verdicts = Vec::new();
+        let told = match self.sections(setup, &mut verdicts) {
+            Err(error) if !error.shared => return Err(error),
+            swept => swept.and_then(|()| self.tell(Event::End(&verdicts))),
+        };
+
+        // Wrong data counts even if the reader of stdout has gone since.
+        let failures: Vec<String> = verdicts.iter().filter_map(Verdict::failure).collect();
+        let separator = format!("\nmpimark: {}: ", plan.benchmark.name);
+        self.job.world().agree(if failures.is_empty() {
+            told
+        } else {
+            Err(Error::finding(failures.join(&separator)))
+        })
+    }
+
+    fn sections(&mut self, setup: &Setup, verdicts: &mut Vec<Verdict>) -> Result<()> {
+        let plan = self.plan;
         // A sweep goes on to complete its table. OMB has no such thing, and stops at the first failure.
         let goes_on = plan.settings.method == Method::Own || plan.cases.ops.len() > 1;
-        let mut verdicts = Vec::new();
         for &case in &plan.cases.allowed {
             self.tell(Event::Section(case))?;
             verdicts.extend(self.sizes(setup, case)?);
@@ -112,15 +129,7 @@ impl Sweep<'_> {
                 break;
             }
         }
-        let told = self.tell(Event::End(&verdicts));
-
-        let failures: Vec<String> = verdicts.iter().filter_map(Verdict::failure).collect();
-        let separator = format!("\nmpimark: {}: ", plan.benchmark.name);
-        self.job.world().agree(if failures.is_empty() {
-            told
-        } else {
-            Err(Error::finding(failures.join(&separator)))
-        })
+        Ok(())
     }
 
     /// Gives the verdict of the last size, if it was validated.

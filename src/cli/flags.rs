@@ -267,7 +267,7 @@ pub static FLAGS: &[Flag] = &[
     },
     Flag {
         short: Some('q'), long: "partitions", takes: Value("N"), reach: Everywhere, applies: is_partitioned,
-        help: |subject| format!("Partitions in a message, if it has as many elements [default: {}]", subject.defaults().partitions),
+        help: |subject| format!("Partitions in a message, or the most below that which divide it [default: {}]", subject.defaults().partitions),
         set: set!(|text| settings.partitions = number(text, 1..=limits::PARTITIONS)?),
     },
 

@@ -13,7 +13,8 @@ pub struct Launcher {
     /// Without the rank count, unless the user put it there.
     words: Vec<String>,
     ranks: Option<usize>,
-    is_users: bool,
+    /// As the user typed it.
+    command: Option<String>,
 }
 
 impl Launcher {
@@ -47,7 +48,7 @@ impl Launcher {
             (true, None) => None,
             (false, ranks) => Some(ranks.unwrap_or(Self::DEFAULT_RANKS)),
         };
-        Ok(Self { words, ranks, is_users: command.is_some() })
+        Ok(Self { words, ranks, command: command.map(str::to_owned) })
     }
 
     pub fn program(&self) -> &str {
@@ -57,7 +58,7 @@ impl Launcher {
     /// The flags that make mpimark start ranks in the same way again.
     pub fn as_flags(&self) -> Vec<String> {
         let ranks = self.ranks.map(|ranks| ["-n".into(), ranks.to_string()]);
-        let launcher = self.is_users.then(|| ["--launcher".into(), shell_words::join(&self.words)]);
+        let launcher = self.command.clone().map(|command| ["--launcher".into(), command]);
         ranks.into_iter().chain(launcher).flatten().collect()
     }
 
@@ -75,7 +76,7 @@ impl Launcher {
         // Open MPI refuses more ranks than this host has cores, though the user has asked for them. A core may
         // be several of the processors that are counted here.
         let cores = std::thread::available_parallelism().map_or(1, usize::from).min(Self::DEFAULT_RANKS);
-        if !self.is_users && self.ranks.is_some_and(|ranks| ranks > cores) {
+        if self.command.is_none() && self.ranks.is_some_and(|ranks| ranks > cores) {
             let permissions = [
                 ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
                 ("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"),

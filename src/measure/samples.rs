@@ -2,14 +2,14 @@
 
 use crate::error::Result;
 use crate::mpi::Comm;
+use crate::random::mix;
 
-/// One rank's times. The room is allocated beforehand and is bounded: a longer run keeps every n-th sample,
+/// One rank's times. The room is allocated beforehand and is bounded: a longer run keeps one sample in n,
 /// while its mean still covers them all.
 pub struct Samples {
     kept: Vec<f64>,
     stride: u64,
-    /// Samples to pass over before the next one is kept.
-    skip: u64,
+    pushed: u64,
     iterations: u64,
     total: f64,
     first_start: f64,
@@ -20,10 +20,9 @@ impl Samples {
     pub const LIMIT: u64 = 1 << 17;
 
     pub fn with_room_for(samples: u64) -> Self {
-        // Odd, so that it does not fall in step with a root that rotates over a power of two.
-        let stride = samples.div_ceil(Self::LIMIT) | 1;
+        let stride = samples.div_ceil(Self::LIMIT).max(1);
         let kept = Vec::with_capacity(samples.div_ceil(stride) as usize);
-        Self { kept, stride, skip: 0, iterations: 0, total: 0.0, first_start: 0.0, last_end: 0.0 }
+        Self { kept, stride, pushed: 0, iterations: 0, total: 0.0, first_start: 0.0, last_end: 0.0 }
     }
 
     /// Records the clock readings around a run of iterations.
@@ -35,10 +34,13 @@ impl Samples {
         self.last_end = end;
         self.iterations += iterations;
         self.total += end - start;
-        if self.skip == 0 && self.kept.len() < self.kept.capacity() {
+        // One from each stride, at a place that varies, so as not to fall in step with a rotating root.
+        let is_chosen =
+            self.stride == 1 || self.pushed % self.stride == mix(0, self.pushed / self.stride) % self.stride;
+        if is_chosen && self.kept.len() < self.kept.capacity() {
             self.kept.push((end - start) / iterations as f64);
         }
-        self.skip = self.skip.checked_sub(1).unwrap_or(self.stride - 1);
+        self.pushed += 1;
     }
 
     pub fn kept(&self) -> &[f64] {

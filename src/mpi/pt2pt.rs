@@ -193,6 +193,29 @@ impl<'a> Transfers<'a> {
 }
 
 impl Route<'_> {
+    /// Returns once the peer's thread has come to the same point, unseen by profilers.
+    pub fn greet(&self, incoming: &Self) -> Result<()> {
+        let ((out, datatype), (into, _)) = (self.message.parts(), incoming.message.parts());
+        // SAFETY: nothing is read or written.
+        unsafe {
+            let (comm, status) = (self.comm.raw, ffi::RSMPI_STATUS_IGNORE);
+            call!(PMPI_Sendrecv(
+                out,
+                0,
+                datatype,
+                self.peer,
+                self.tag,
+                into,
+                0,
+                datatype,
+                incoming.peer,
+                incoming.tag,
+                comm,
+                status
+            ))
+        }
+    }
+
     /// `MPI_Isendrecv` and its wait: sends this route's message while receiving one like it.
     #[inline]
     pub fn exchange(&self, incoming: &Self) -> Result<()> {

@@ -42,13 +42,21 @@ impl Findings {
     }
 }
 
-/// Which buffer of a call an area lies in. The gaps of a derived datatype hold a byte that tells the two
-/// apart, so that a library which copies gaps is caught.
+/// Which buffer of which rank an area lies in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u8)]
 pub enum Side {
-    Send = 0x3c,
-    Receive = 0xc3,
+    Send(usize),
+    Receive(usize),
+}
+
+impl Side {
+    /// What the gaps of a derived datatype hold. It differs between buffers, so that copied gaps show.
+    fn filler(self) -> u8 {
+        match self {
+            Self::Send(rank) => rank as u8 & 0x7f,
+            Self::Receive(rank) => rank as u8 | 0x80,
+        }
+    }
 }
 
 /// The stretch of a buffer that one pattern covers.
@@ -103,10 +111,10 @@ impl<'a> Area<'a> {
             stretches.sort_by_key(|stretch| stretch.start);
             let mut gap = 0;
             for stretch in stretches {
-                out[gap..(stretch.start - start) * size].fill(side as u8);
+                out[gap..(stretch.start - start) * size].fill(side.filler());
                 gap = (stretch.end - start) * size;
             }
-            out[gap..].fill(side as u8);
+            out[gap..].fill(side.filler());
         }
     }
 

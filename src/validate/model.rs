@@ -25,6 +25,7 @@ pub struct Model {
     terms: Terms,
     effect: Effect,
     calls: u64,
+    initial: Pattern,
     target: Pattern,
 }
 
@@ -37,7 +38,7 @@ impl Model {
             true => Pattern::of(terms.element, elements, terms.key, |position| terms.operand(0, position)),
             false => Pattern::noise(terms.element, elements, terms.key, terms.key),
         };
-        Self { terms, effect, calls: 0, target }
+        Self { terms, effect, calls: 0, initial: target.clone(), target }
     }
 
     /// What the target holds after the calls so far.
@@ -48,23 +49,11 @@ impl Model {
     /// Chooses the operands of the next call, and performs it. Compares match in even rounds.
     pub fn step(&mut self, round: u64) -> Step {
         self.calls += 1;
-        let Terms { element, op, .. } = self.terms;
+        let op = self.terms.op;
         let call = key(&[self.terms.key, self.calls]);
-        let operand = self.target.map(|position, held| {
-            let dice = mix(call, position as u64);
-            match (op, held) {
-                (Op::Replace | Op::NoOp, _) => {
-                    let mut fresh = (0..).map(|attempt| Value::arbitrary(element, mix(dice, attempt)));
-                    fresh.find(|&value| value != held).unwrap_or(held)
-                }
-                // Accumulates arrive in order, so a sum can turn back before it overflows, and none adds zero.
-                (Op::Sum, Value::Integer(held)) if element.class == Class::Signed => {
-                    let stride = 1 + i128::from(dice >> (65 - magnitude_bits(element)));
-                    Value::Integer(if held > 0 { -stride } else { stride })
-                }
-                _ => self.terms.operand(self.calls, position),
-            }
-        });
+        let operand =
+            self.target.map(|position, held| self.operand(position, held, mix(call, position as u64)));
+        let operand = if op == Op::Replace { operand.with_fine_bits(call) } else { operand };
 
         let fetched = self.target.clone();
         let misses = self.effect == Effect::CompareAndSwap && round % 2 == 1;
@@ -81,6 +70,28 @@ impl Model {
             _ => self.target = fetched.map(|position, held| held.apply(op, operand.value(position))),
         }
         Step { operand, compare, fetched }
+    }
+
+    /// Where the operation leaves a choice, an operand that changes the target. The last one also leaves it
+    /// unlike its initial contents, or a run of calls that all did nothing could pass.
+    fn operand(&self, position: usize, held: Value, dice: u64) -> Value {
+        let Terms { element, op, count, .. } = self.terms;
+        let draw = |attempt| match (op, held) {
+            // Accumulates arrive in order, so a sum can turn back before it overflows, and none adds zero.
+            (Op::Sum, Value::Integer(held)) => {
+                let stride = 1 + i128::from(mix(dice, attempt) >> (65 - magnitude_bits(element)));
+                Value::Integer(if held > 0 { -stride } else { stride })
+            }
+            _ => Value::arbitrary(element, mix(dice, attempt)),
+        };
+        if !matches!((op, element.class), (Op::Replace | Op::NoOp, _) | (Op::Sum, Class::Signed)) {
+            return self.terms.operand(self.calls, position);
+        }
+        let is_last = self.calls + 1 == count && self.effect == Effect::Apply && op != Op::NoOp;
+        let avoided = if is_last { self.initial.value(position) } else { held };
+        let mut draws =
+            (0..64).map(draw).filter(|&operand| op == Op::NoOp || held.apply(op, operand) != avoided);
+        draws.clone().find(|&operand| operand != held || op == Op::Sum).or(draws.next()).unwrap_or(held)
     }
 
     fn compared_bits(&self) -> u64 {
@@ -130,8 +141,23 @@ mod tests {
     #[test]
     fn every_signed_sum_and_every_replace_changes_the_target() {
         for (element, op) in [(Element::SIGNED_CHAR, Op::Sum), (Element::C_BOOL, Op::Replace)] {
-            let mut model = Model::new(Terms { element, op, count: 5001, key: 8 }, Effect::Apply, 1);
+            let mut model = Model::new(Terms { element, op, count: 6000, key: 8 }, Effect::Apply, 1);
             assert!((0..5000).all(|round| model.step(round).fetched.value(0) != model.target().value(0)));
+        }
+    }
+
+    #[test]
+    fn no_run_of_calls_ends_where_it_began() {
+        for (element, op) in
+            [(Element::SIGNED_CHAR, Op::Sum), (Element::C_BOOL, Op::Replace), (Element::CHAR, Op::Replace)]
+        {
+            for calls in 1..300 {
+                let mut model =
+                    Model::new(Terms { element, op, count: calls + 1, key: calls }, Effect::Apply, 1);
+                let initial = model.target().value(0);
+                (0..calls).for_each(|round| drop(model.step(round)));
+                assert_ne!(model.target().value(0), initial, "{calls} calls of {op:?} on {element:?}");
+            }
         }
     }
 

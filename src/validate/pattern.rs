@@ -40,7 +40,8 @@ impl Pattern {
         if let Class::Logical | Class::Real | Class::Complex = element.class {
             return Self::of(element, elements, arrangement, |at| {
                 Value::arbitrary(element, mix(key, at as u64))
-            });
+            })
+            .with_fine_bits(key);
         }
         // Any bytes are an integer, so eight can be made at a time.
         let len = elements.min(TILE) * element.size;
@@ -49,6 +50,16 @@ impl Pattern {
         let mut tile = words.into_flattened();
         tile.truncate(len);
         Self { element, tile, arrangement, first: 0 }
+    }
+
+    /// Fills the lowest byte of each long double, which a value that came from an f64 leaves zero.
+    pub(super) fn with_fine_bits(mut self, key: u64) -> Self {
+        let size = self.element.part_size();
+        let lowest = if cfg!(target_endian = "little") { 0 } else { size - 1 };
+        for (index, part) in (0..).zip(self.tile.chunks_exact_mut(size)).filter(|_| size > size_of::<f64>()) {
+            part[lowest] = mix(key, index) as u8 | 1;
+        }
+        self
     }
 
     pub fn element(&self) -> &'static Element {

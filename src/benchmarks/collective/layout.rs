@@ -59,13 +59,13 @@ pub fn regions<'a>(collective: &Collective<'a>) -> Result<Regions<'a>> {
         Position { rank, ranks, root: collective.root(), neighbors: comm.neighbors(), first: share.start };
     let (sent, mut received) = contents(flow, &position);
 
-    let in_send = |slot| Area::of("send buffer", Side::Send, payload, send, slot);
-    let in_receive = |slot| Area::of("receive buffer", Side::Receive, payload, receive, slot);
+    let in_send = |slot| Area::of("send buffer", Side::Send(rank), payload, send, slot);
+    let in_receive = |slot| Area::of("receive buffer", Side::Receive(rank), payload, receive, slot);
     let mut regions = Regions::new(payload, collective.op(), ranks);
     for (slot, source) in sent.into_iter().enumerate() {
         match (flow, collective.is_in_place()) {
             (Flow::Broadcast, _) => {
-                regions.keep(Area::of("buffer", Side::Send, payload, receive, slot)?, source)
+                regions.keep(Area::of("buffer", Side::Send(rank), payload, receive, slot)?, source)
             }
             (Flow::Scatter, _) | (_, false) => regions.keep(in_send(slot)?, source),
             (Flow::Gather | Flow::Allgather, true) => regions.consume(in_receive(rank)?, source),

@@ -39,10 +39,13 @@ fn watch<'a>(
 ) -> Result<()> {
     let source = Source::Message { from: link.sender, to: Some(link.receiver), index };
     let (name, side) = match direction {
-        Direction::Send => (format!("send buffer of message {index} to rank {}", link.receiver), Side::Send),
-        Direction::Receive => {
-            (format!("receive buffer of message {index} from rank {}", link.sender), Side::Receive)
+        Direction::Send => {
+            (format!("send buffer of message {index} to rank {}", link.receiver), Side::Send(link.sender))
         }
+        Direction::Receive => (
+            format!("receive buffer of message {index} from rank {}", link.sender),
+            Side::Receive(link.receiver),
+        ),
     };
     let area = Area::of(&name, side, payload, message.buffer(), 0)?;
     match direction {

@@ -116,7 +116,9 @@ impl Workload for Player<'_> {
     }
 
     fn fill(&mut self, round: u64) -> Result<()> {
-        self.game.fill(round)
+        self.game.fill(round)?;
+        // Threads share no barrier, and the peer's filling must not be timed.
+        self.game.outgoing.greet(&self.game.incoming)
     }
 
     fn verify(&mut self, findings: &mut Findings) -> Result<()> {
