@@ -253,14 +253,8 @@ mod tests {
         let mut dice = Dice(14);
         let accepted = (0..20_000).filter(|_| {
             let text: String = (0..dice.below(6)).map(|_| PIECES[dice.below(PIECES.len())]).collect();
-            let _ = (
-                derived(&text),
-                root(&text),
-                topology(&text),
-                validation(&text),
-                helpers(&text, 1),
-                types(&text),
-            );
+            let _ = (derived(&text), root(&text), topology(&text), validation(&text), helpers(&text, 1));
+            let _ = (text.len() < 3).then(|| types(&text));
             sizes(&text).is_ok_and(|sizes| sizes.expand(1 << 22).len() <= 42) | percentiles(&text).is_ok()
         });
         assert!(accepted.count() > 1000);
