@@ -140,6 +140,7 @@ impl Buffer {
         vec![guard(PAGE), guard(self.memory.len)]
     }
 
+    #[inline]
     pub fn upload(&self, offset: usize, bytes: &[u8]) -> Result<()> {
         let target = self.locate(offset, bytes.len())?;
         // SAFETY: the range is inside the buffer, which no slice refers to.
@@ -164,6 +165,20 @@ impl Buffer {
         Ok(())
     }
 
+    pub fn is_on_host(&self) -> bool {
+        !matches!(self.memory.owner, Owner::Gpu(_))
+    }
+
+    /// Compares without a copy, which is possible on the host only.
+    #[inline]
+    pub fn is_known_to_hold(&self, offset: usize, bytes: &[u8]) -> bool {
+        let Some(start) = self.locate(offset, bytes.len()).ok().filter(|_| self.is_on_host()) else {
+            return false;
+        };
+        // SAFETY: the range is initialised host memory inside the buffer.
+        unsafe { libc::memcmp(start.cast(), bytes.as_ptr().cast(), bytes.len()) == 0 }
+    }
+
     /// Pushes the buffer out of every processor cache.
     pub fn evict(&self) -> Result<()> {
         if let Owner::Gpu(_) = self.memory.owner {
@@ -173,6 +188,7 @@ impl Buffer {
         unsafe { super::cache::flush(self.start, self.len) }
     }
 
+    #[inline]
     fn locate(&self, offset: usize, len: usize) -> Result<*mut u8> {
         match offset.checked_add(len) {
             Some(end) if end <= self.len => Ok(self.start.wrapping_add(offset)),

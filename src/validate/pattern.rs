@@ -3,6 +3,8 @@
 //! The message is that tile over and over, each copy rotated by its own amount. So operations are modelled
 //! on the tile alone, filling and comparing are plain copies, and no stretch of the message repeats in step.
 
+use std::convert::Infallible;
+
 use super::value::Value;
 use crate::mpi::{Class, Element};
 use crate::random::mix;
@@ -85,19 +87,38 @@ impl Pattern {
         Self::of(self.element, positions, self.arrangement, |position| change(position, self.value(position)))
     }
 
-    /// Writes the elements from index `from` on.
-    pub fn render(&self, from: usize, mut out: &mut [u8]) {
-        let size = self.element.size;
+    /// Gives `visit` the `len` bytes from element `from` on, as stretches of the tile with their offsets.
+    #[inline]
+    pub fn each_run<E>(
+        &self,
+        from: usize,
+        len: usize,
+        mut visit: impl FnMut(usize, &[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (size, start) = (self.element.size, self.first + from);
         let period = self.tile.len() / size;
-        let mut index = self.first + from;
-        while out.len() >= size && period > 0 {
-            let (copy, within) = (index / period, index % period);
-            let position = (within + mix(self.arrangement, copy as u64) as usize % period) % period;
-            let run = (period - within.max(position)).min(out.len() / size);
-            let (now, later) = out.split_at_mut(run * size);
-            now.copy_from_slice(&self.tile[position * size..][..run * size]);
-            (out, index) = (later, index + run);
+        let Some(mut copy) = start.checked_div(period) else { return Ok(()) };
+        let (mut offset, mut skip) = (0, start % period * size);
+        while offset < len {
+            let (back, front) =
+                self.tile.split_at(mix(self.arrangement, copy as u64) as usize % period * size);
+            for part in [front, back] {
+                let skipped = skip.min(part.len());
+                let run = &part[skipped..part.len().min(skipped + len - offset)];
+                visit(offset, run)?;
+                (offset, skip) = (offset + run.len(), skip - skipped);
+            }
+            copy += 1;
         }
+        Ok(())
+    }
+
+    /// Writes the elements from index `from` on.
+    pub fn render(&self, from: usize, out: &mut [u8]) {
+        let Ok(()) = self.each_run::<Infallible>(from, out.len(), |offset, run| {
+            out[offset..][..run.len()].copy_from_slice(run);
+            Ok(())
+        });
     }
 }
 
