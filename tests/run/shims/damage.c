@@ -9,7 +9,7 @@ typedef struct {
     size_t bytes, element;
     /* What completes it, if not the call itself or the window's next synchronization. */
     MPI_Request *request;
-    int is_awaited;
+    int is_awaited, is_persistent;
 } Delivery;
 
 enum { ROOM = 1024 };
@@ -106,15 +106,17 @@ static void await(Delivery *it) {
     it->is_awaited = 1;
 }
 
+static void forget(Delivery *it) {
+    free(it->before);
+    *it = (Delivery){0};
+}
+
 static void arrive(Delivery *it) {
     if (it->is_awaited && is_due())
         damage(setting("RECEIVED"), it);
     it->is_awaited = 0;
-}
-
-static void forget(Delivery *it) {
-    free(it->before);
-    *it = (Delivery){0};
+    if (!it->is_persistent)
+        forget(it);
 }
 
 /* Visits the deliveries of `count` requests, or with none those of one-sided calls. */
@@ -127,18 +129,17 @@ static void each(word requests, int count, void visit(Delivery *)) {
 
 static word receive(Call *call) {
     Delivery described = describe(call, 'r'), *it = pending;
-    if (described.request)
-        each((word)described.request, 1, forget);
     if (!described.bytes)
         return proceed(call);
     while (it->bytes)
         it++;
     *it = described;
-    if (!strstr(call->name, "_init"))
+    it->is_persistent = strstr(call->name, "_init") != NULL;
+    if (!it->is_persistent)
         await(it);
     word code = proceed(call);
     if (!it->request && !argument(call, 'w'))
-        arrive(it), forget(it);
+        arrive(it);
     return code;
 }
 
@@ -172,6 +173,6 @@ static word around(Call *call) {
     if (is(call, "MPI_Waitall"))
         each(a[1], a[0], arrive);
     if (completes_accesses(call))
-        each(0, 0, arrive), each(0, 0, forget);
+        each(0, 0, arrive);
     return code;
 }
