@@ -74,7 +74,7 @@ fn known_failures_are_accepted_and_news_is_not() {
 
 #[test]
 fn junit_counts_the_failures_and_keeps_details_as_text() {
-    let launcher = format!("env X='<&>' {}", crate::harness::library::LAUNCHER);
+    let launcher = format!("env 'X=<&>' {}", crate::harness::library::LAUNCHER);
     let shim = crate::harness::shim::build("casualty");
     let outcome = Job::alone(&format!("{THREE} -o checks.xml --launcher {}", shell_words::quote(&launcher)))
         .env("LD_PRELOAD", shim.display())
