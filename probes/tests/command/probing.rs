@@ -165,8 +165,8 @@ fn further_symbols_are_probed_and_only_identifiers_accepted() {
 
 #[test]
 fn mpi_ext_h_supplies_the_mpix_forms() {
-    let mock = Mock::with(["MPI_Start", "MPI_Wait", "MPI_Request_free", "MPIX_Bcast_init"]);
-    mock.set_header(&declarations(["MPI_Start", "MPI_Wait", "MPI_Request_free"]));
+    let mock = Mock::with(["MPI_Barrier", "MPI_Start", "MPI_Wait", "MPI_Request_free", "MPIX_Bcast_init"]);
+    mock.set_header(&declarations(["MPI_Barrier", "MPI_Start", "MPI_Wait", "MPI_Request_free"]));
     let before = mock.report(&[]);
     mock.sandbox.write("include/mpi-ext.h", &declarations(["MPIX_Bcast_init"]));
     assert_eq!(changed_benchmarks(&before, &mock.report(&[])), ["bcast_persistent"]);
