@@ -99,8 +99,9 @@ impl Supervisor {
         let (mut remaining, mut false_starts) = (tasks.to_vec(), 0);
         while !remaining.is_empty() {
             let mut course = Course::default();
-            let Some(casualty) = self.launch(&remaining, &mut course, tracker)? else { break };
+            let casualty = self.launch(&remaining, &mut course, tracker)?;
             self.has_ever_started |= course.ranks > 0;
+            let Some(casualty) = casualty else { break };
             false_starts = if course.ranks > 0 { 0 } else { false_starts + 1 };
             let suspect = remaining[course.furthest];
             remaining.retain(|task| !course.done.iter().any(|done| done == task));

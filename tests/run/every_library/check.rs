@@ -52,7 +52,9 @@ fn every_known_fault_is_found_and_every_other_check_works() {
         return skip("the faults of this library's version are not listed");
     }
 
-    let outcome = Job::alone("check --format json").env("CUDA_VISIBLE_DEVICES", "").run();
+    // Open MPI's own choice of messaging layer: the crash in a second session is not in the harness's.
+    let job = Job::alone("check --format json").env("OMPI_MCA_pml", "");
+    let outcome = job.env("CUDA_VISIBLE_DEVICES", "").run();
     let results = outcome.exits(1).json();
     let mut surprises = Vec::new();
     for check in results["checks"].as_array().unwrap() {
