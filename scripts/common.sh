@@ -55,6 +55,12 @@ prepare_build() {
     ((${#packages[@]} == 0)) || install_packages "${packages[@]}"
 }
 
+# Sets $work to a folder that goes when the script ends.
+use_scratch_folder() {
+    work=$(mktemp -d)
+    trap 'rm -rf "$work"' EXIT
+}
+
 # The file that MPI jobs and timings lock, so that they take turns.
 # shellcheck disable=SC2034
 lock_file=${TMPDIR:-/tmp}/mpimark-tests.lock
