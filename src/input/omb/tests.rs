@@ -96,12 +96,13 @@ fn chatter_tags_and_line_ends_change_nothing() {
     const TAGS: [&str; 5] = ["", "[0] ", " 0: ", "[1,0]<stdout>:", "[prterun-node3-17@1,0]<stdout>: "];
     let mut dice = Dice(20);
     for _ in 0..200 {
-        let (tag, end) = (TAGS[dice.below(TAGS.len())], ["\n", "\r\n", " \n"][dice.below(3)]);
+        let (tag, end) = (TAGS[dice.below(TAGS.len())], ["\n", "\r\n", "\r", " \n"][dice.below(4)]);
         let mut noisy = String::new();
         for line in SURVEY.lines() {
             noisy.extend((0..dice.below(3)).map(|_| format!("{}{end}", CHATTER[dice.below(CHATTER.len())])));
             noisy += &format!("{tag}{line}{end}");
         }
+        assert!(has_title(&noisy));
         assert_eq!(read(&noisy).unwrap(), read(SURVEY).unwrap(), "{noisy}");
     }
 }
