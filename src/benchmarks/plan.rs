@@ -175,8 +175,10 @@ impl Plan {
     /// `clock_cost` is given if the workload allows batches.
     pub fn schedule(&self, size: usize, clock_cost: Option<f64>) -> Schedule {
         let (settings, counts) = (&self.settings, self.family().counts(size));
+        // A nonblocking collective is measured twice for one row: alone, and beside computation.
+        let budget = settings.budget / if self.family().is_nonblocking() { 2.0 } else { 1.0 };
         let (warmup, length) = match self.is_adaptive() {
-            true => (1, Length::Adaptive { budget: settings.budget, precision: settings.precision }),
+            true => (1, Length::Adaptive { budget, precision: settings.precision }),
             false => (counts.warmup, Length::Fixed(settings.iterations.unwrap_or(counts.iterations))),
         };
         let is_omb = settings.method == Method::Omb;
@@ -188,5 +190,26 @@ impl Plan {
                 .filter(|_| !is_omb && !settings.unbatched && settings.percentiles.is_empty()),
             one_span: is_omb && self.family().one_sided().is_some() && !self.validates() && !settings.cold,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_two_passes_of_a_nonblocking_collective_share_the_budget_of_its_row() {
+        let budget = |name| {
+            let settings = Settings { budget: 1.0, ..Settings::default() };
+            match Plan::new(crate::benchmarks::find(name).unwrap(), settings)
+                .unwrap()
+                .schedule(8, None)
+                .length
+            {
+                Length::Adaptive { budget, .. } => Some(budget),
+                Length::Fixed(_) => None,
+            }
+        };
+        assert_eq!(["bcast", "ibcast"].map(budget), [Some(1.0), Some(0.5)]);
     }
 }

@@ -32,7 +32,7 @@ impl Subject {
     pub fn defaults(self) -> Settings {
         let single = Settings { method: self.method, ..Settings::default() };
         // A whole survey has some two thousand rows.
-        if self.family.is_some() { single } else { Settings { budget: 0.02, precision: 0.02, ..single } }
+        if self.family.is_some() { single } else { Settings { budget: 0.01, precision: 0.02, ..single } }
     }
 
     fn flags(self) -> impl Iterator<Item = &'static Flag> {

@@ -20,6 +20,21 @@ pub(super) fn quarantine() {
     QUARANTINED.store(true, Ordering::Relaxed);
 }
 
+/// Zeroes host memory, so that all its pages exist before anything is timed.
+///
+/// # Safety
+/// `start` points to `len` writable bytes.
+unsafe fn zero(start: *mut u8, len: usize) {
+    let lead = start.addr() % PAGE;
+    // SAFETY: the pages are the caller's, and populating them changes no byte.
+    unsafe {
+        // Far cheaper than a fault for each page. Where the kernel refuses, the write below faults them in.
+        libc::madvise(start.wrapping_sub(lead).cast(), lead + len, libc::MADV_POPULATE_WRITE);
+        // Hiding the pointer keeps the write from being folded into a lazy zeroed allocation.
+        std::hint::black_box(start).write_bytes(0, len);
+    }
+}
+
 enum Owner {
     Heap(Layout),
     Gpu(&'static dyn Gpu),
@@ -73,9 +88,8 @@ impl Buffer {
         if start.is_null() {
             return Err(exhausted());
         }
-        // SAFETY: `total` bytes were allocated. Hiding the pointer keeps the write, and so the page faults,
-        // from being folded into a lazy zeroed allocation.
-        unsafe { std::hint::black_box(start).write_bytes(0, total) };
+        // SAFETY: `total` bytes were allocated.
+        unsafe { zero(start, total) };
         Ok(Self::between_guards(Memory { start, len: total, owner: Owner::Heap(layout) }))
     }
 
@@ -105,7 +119,7 @@ impl Buffer {
         let start = start.cast::<u8>();
         if len > 0 {
             // SAFETY: by the caller's promise.
-            unsafe { start.write_bytes(0, len) };
+            unsafe { zero(start, len) };
         }
         Self { memory: Rc::new(Memory { start, len, owner: Owner::Library }), start, len }
     }
