@@ -133,6 +133,7 @@ fn check_has_verdicts_on_gpu_memory() {
     assert_eq!(verdicts(check("").env("CUDA_VISIBLE_DEVICES", "")), ["absent", "absent"]);
     assert_eq!(verdicts(on_gpu(check("")).env("UNAWARE", 1)), ["works", "absent"]);
     assert_eq!(verdicts(on_gpu(check("--assume-gpu-aware"))), ["works", "works"]);
+    assert_eq!(verdicts(on_gpu(check("")).settings("UNAWARE=1 SHORT_UPLOADS=1")), ["wrong-data", "absent"]);
     let damaged = on_gpu(check("--assume-gpu-aware")).shim("damage").env("RECEIVED", "last byte");
     assert_eq!(verdicts(damaged), ["works", "wrong-data"]);
 }

@@ -60,10 +60,9 @@ fn every_known_fault_is_found_and_every_other_check_works() {
     for check in results["checks"].as_array().unwrap() {
         let name = check["name"].as_str().unwrap();
         let mut symbols = check["symbols"].as_array().unwrap().iter().map(|symbol| symbol.as_str().unwrap());
-        let lacks = |symbol| library::report().symbols.contains_key(symbol) && !library::has(symbol);
         let fault = faults.iter().find(|(pattern, _)| pattern.is_match(name));
         let expected = match fault {
-            _ if name.starts_with("gpu/") || symbols.any(lacks) => "absent",
+            _ if name.starts_with("gpu/") || symbols.any(library::lacks) => "absent",
             Some(&(_, verdict)) => verdict,
             None => "works",
         };

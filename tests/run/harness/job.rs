@@ -1,7 +1,5 @@
 //! One run of the program.
 
-#![allow(dead_code)]
-
 use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};

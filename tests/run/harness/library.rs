@@ -24,6 +24,11 @@ pub fn has(symbol: &str) -> bool {
     report().has(symbol)
 }
 
+/// Whether the symbol was probed and is not there. The oldest ones are taken for granted, and not probed.
+pub fn lacks(symbol: &str) -> bool {
+    report().symbols.contains_key(symbol) && !has(symbol)
+}
+
 pub fn enables(benchmark: &str) -> bool {
     report().benchmarks[benchmark].enabled
 }

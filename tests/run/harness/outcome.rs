@@ -1,7 +1,5 @@
 //! What a job left behind. A failed expectation shows all of it.
 
-#![allow(dead_code)]
-
 use std::fmt;
 
 use serde_json::Value;

@@ -1,5 +1,5 @@
 /* A stand-in for libcuda.so.1 with GPUS devices. It insists on what the real driver does, and writes the
- * ordinal of the device that a rank takes to device-RANK. */
+ * ordinal of the device that a rank takes to device-RANK. With SHORT_UPLOADS set, uploads lose a byte. */
 #include <sys/mman.h>
 
 #include "device_memory.h"
@@ -57,7 +57,7 @@ int cuMemsetD8_v2(intptr_t target, unsigned char value, size_t bytes) {
 }
 
 int cuMemcpyHtoD_v2(intptr_t target, const void *source, size_t bytes) {
-    memcpy((void *)reachable(target), source, bytes);
+    memcpy((void *)reachable(target), source, bytes - (bytes && *setting("SHORT_UPLOADS")));
     return check(target);
 }
 

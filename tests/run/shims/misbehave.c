@@ -1,4 +1,4 @@
-/* Makes calls do the wrong thing. FAULT names what, and CALL limits it to one procedure. */
+/* Makes calls do the wrong thing. FAULT names what, and CALL limits it to the procedures in a list. */
 #include <unistd.h>
 
 #include "intercept.h"
@@ -64,14 +64,33 @@ static word access_wrongly(Call *call) {
     return proceed(call);
 }
 
+static int is_listed(const char *name, const char *list) {
+    const char *found = strstr(list, name);
+    return found && strchr(",", found[strlen(name)]);
+}
+
+/* Changes the lowest bit of the integer that the call has written through this argument. */
+static word answer_wrongly(Call *call, int position) {
+    word code = proceed(call);
+    *(int *)call->arguments[position] ^= 1;
+    return code;
+}
+
 static word around(Call *call) {
-    int is_chosen = *setting("CALL") ? is_set("CALL", call->name) : form_of(call) != NULL;
+    int is_chosen = *setting("CALL") ? is_listed(call->name, setting("CALL")) : form_of(call) != NULL;
     if (!is_chosen || !*setting("FAULT") || !is_due())
         return proceed(call);
 
     word *op = argument(call, 'o'), *comm = argument(call, 'c');
     if (fault("error") || (fault("no world") && comm && (MPI_Comm)*comm == MPI_COMM_WORLD))
         return MPI_ERR_COMM;
+    if (fault("skipped"))
+        return MPI_SUCCESS;
+    int position;
+    if (sscanf(setting("FAULT"), "wrong answer %d", &position) == 1)
+        return answer_wrongly(call, position);
+    if (fault("no split"))
+        return PMPI_Comm_dup((MPI_Comm)call->arguments[0], (MPI_Comm *)call->arguments[4]);
     if (fault("slow"))
         usleep(1000);
     if (fault("misrouted") && comm && form_of(call)->blocks != NEIGHBORS)
