@@ -90,6 +90,8 @@ impl<'a> Probe<'a> {
     }
 }
 
+// For mpimark's own build script: no part of the interface.
+#[doc(hidden)]
 impl Findings {
     /// The folder that [`library_file`](Self::library_file) was installed under.
     pub fn prefix(&self) -> Option<&Path> {
