@@ -20,6 +20,7 @@ mod output;
 mod random;
 mod results;
 mod selection;
+mod text_file;
 mod validate;
 
 // For main.rs only: no part of the library's interface.

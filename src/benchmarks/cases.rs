@@ -1,8 +1,8 @@
 //! The pairs of datatype and operation that a run covers: those asked for that the standard allows.
 
+use super::family::Family;
 use super::one_sided::Call;
 use super::settings::Settings;
-use super::suite::Family;
 use crate::error::{Error, Result};
 use crate::mpi::{Class, Element, Op};
 

@@ -3,7 +3,9 @@
 
 mod cases;
 mod collective;
+mod derived;
 mod description;
+mod family;
 mod metric;
 pub mod one_sided;
 mod pair_file;
@@ -18,8 +20,9 @@ mod trial;
 mod verdict;
 
 pub use cases::Case;
+pub use family::Family;
 pub use plan::Plan;
 pub use settings::{Accelerator, Choice, Derived, Method, Settings, Sizes, Topology, Validation, limits};
-pub use suite::{Benchmark, Family, all, find};
+pub use suite::{Benchmark, all, find};
 pub use sweep::{Event, Listener, Preamble, run};
-pub use verdict::Verdict;
+pub use verdict::CaseVerdict;

@@ -1,10 +1,10 @@
 //! Files with two whole numbers a line: a graph's edges, or the blocks of an indexed datatype.
 
-use std::io::Read;
 use std::path::Path;
 
 use super::settings::limits;
 use crate::error::{Error, Result};
+use crate::text_file;
 
 pub struct Pair {
     pub line: usize,
@@ -17,26 +17,18 @@ pub fn error_at(path: &Path, line: usize, message: impl std::fmt::Display) -> Er
 
 /// `columns` names the two numbers, in capitals.
 pub fn read(path: &Path, columns: [&str; 2]) -> Result<Vec<Pair>> {
-    let about_file = |message: String| Error::usage(message).about(path.display());
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| about_file(error.to_string()))?;
-    if bytes.len() as u64 > limits::FILE_BYTES {
-        return Err(about_file(format!("larger than the limit of {} MiB", limits::FILE_BYTES >> 20)));
-    }
-    let pairs =
-        parse(&String::from_utf8_lossy(&bytes), columns).map_err(|(line, why)| error_at(path, line, why))?;
+    let text = text_file::read(path, limits::FILE_BYTES, "check that it is the right one")?;
+    let pairs = parse(&text, columns).map_err(|(line, why)| error_at(path, line, why))?;
     if pairs.is_empty() {
-        return Err(about_file(format!("no line of the form `{}` in UTF-8 text", columns.join(", "))));
+        let cause = format!("no line of the form `{}` in UTF-8 text", columns.join(", "));
+        return Err(Error::usage(cause).about(path.display()));
     }
     Ok(pairs)
 }
 
 fn parse(text: &str, columns: [&str; 2]) -> Result<Vec<Pair>, (usize, String)> {
     let mut pairs = Vec::new();
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    for (line, text) in (1..).zip(lines) {
+    for (line, text) in (1..).zip(text.lines()) {
         let content = text.split('#').next().unwrap_or_default();
         let fields = content.split(|c: char| c.is_whitespace() || ",;|\"".contains(c));
         let fields: Vec<&str> = fields.filter(|field| !field.is_empty()).collect();
@@ -68,7 +60,7 @@ mod tests {
     use crate::random::Dice;
 
     fn values(text: &str) -> Result<Vec<[usize; 2]>, usize> {
-        let pairs = parse(text, ["SOURCE", "DEST"]).map_err(|(line, _)| line)?;
+        let pairs = parse(&text_file::plain(text), ["SOURCE", "DEST"]).map_err(|(line, _)| line)?;
         Ok(pairs.iter().map(|pair| pair.values).collect())
     }
 

@@ -1,10 +1,11 @@
 //! A benchmark with its settings, checked as far as is possible before MPI starts.
 
 use super::cases::{Case, Cases};
+use super::family::Family;
 use super::one_sided::Synchronization;
 use super::pt2pt::Exchange;
 use super::settings::{Method, Settings};
-use super::suite::{Benchmark, Family};
+use super::suite::Benchmark;
 use crate::built;
 use crate::device::Place;
 use crate::error::{Error, Result};

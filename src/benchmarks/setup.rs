@@ -2,21 +2,19 @@
 //! All ranks agree on every refusal, before any benchmark traffic.
 
 use std::ffi::c_int;
-use std::path::Path;
 
 use super::cases::Case;
-use super::pair_file::{self, Pair};
+use super::derived;
+use super::family::Family;
 use super::plan::Plan;
 use super::pt2pt::{self, Link};
-use super::settings::{Derived, Topology, limits};
-use super::suite::Family;
-use super::topology;
+use super::topology::Graph;
 use crate::built;
 use crate::device::Place;
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::mpi::collective::{Flow, Root};
-use crate::mpi::{self, Buffer, Comm, Payload, Shape};
+use crate::mpi::{Buffer, Comm, Payload, Shape};
 
 pub struct Setup<'a> {
     pub job: &'a Job<'a>,
@@ -26,16 +24,6 @@ pub struct Setup<'a> {
     shape: Option<Shape>,
 }
 
-/// The communicator of a neighbourhood collective.
-pub struct Graph {
-    comm: Comm,
-    /// Empty for a graph from a file.
-    pub sides: Vec<usize>,
-    /// What making it took, averaged over the ranks.
-    pub seconds: f64,
-    highest_degree: usize,
-}
-
 impl<'a> Setup<'a> {
     /// Collective.
     pub fn new(job: &'a Job, plan: &'a Plan) -> Result<Self> {
@@ -43,7 +31,8 @@ impl<'a> Setup<'a> {
         if plan.startup().gpu {
             job.require_gpu(plan.settings.assume_gpu_aware)?;
         }
-        let (links, shape) = world.agree(check_job(job, plan).and_then(|links| Ok((links, shape(plan)?))))?;
+        let shape = || plan.settings.derived.as_ref().map(derived::shape).transpose();
+        let (links, shape) = world.agree(check_job(job, plan).and_then(|links| Ok((links, shape()?))))?;
         let among_neighbors = plan.family().flow().is_some_and(Flow::among_neighbors);
         let graph = among_neighbors.then(|| Graph::new(world, &plan.settings.topology)).transpose()?;
         let setup = Self { job, plan, links, graph, shape };
@@ -207,75 +196,5 @@ fn check_memory(needed: usize) -> Result<()> {
             kilobytes >> 10
         ))),
         _ => Ok(()),
-    }
-}
-
-fn shape(plan: &Plan) -> Result<Option<Shape>> {
-    Ok(match &plan.settings.derived {
-        None => None,
-        Some(Derived::Contiguous) => Some(Shape::Contiguous),
-        Some(Derived::Vector { stride, block }) => Some(Shape::Vector { stride: *stride, block: *block }),
-        Some(Derived::Indexed(path)) => Some(indexed(path)?),
-    })
-}
-
-fn indexed(path: &Path) -> Result<Shape> {
-    let mut pairs = pair_file::read(path, ["DISPLACEMENT", "BLOCKLENGTH"])?;
-    pairs.retain(|pair| pair.values[1] > 0);
-    if let Some(extra) = pairs.get(limits::INDEX_BLOCKS) {
-        return Err(pair_file::error_at(
-            path,
-            extra.line,
-            format!("more than {} blocks", limits::INDEX_BLOCKS),
-        ));
-    }
-    let mut in_order: Vec<&Pair> = pairs.iter().collect();
-    in_order.sort_by_key(|pair| pair.values);
-    let mut end = 0;
-    for &Pair { line, values: [start, length] } in in_order {
-        if start < end {
-            return Err(pair_file::error_at(
-                path,
-                line,
-                "this block overlaps another, which no receive allows",
-            ));
-        }
-        end = start.saturating_add(length);
-        if end > c_int::MAX as usize {
-            return Err(pair_file::error_at(
-                path,
-                line,
-                format!("this block ends past element {}", c_int::MAX),
-            ));
-        }
-    }
-    Ok(Shape::Indexed(
-        pairs.iter().map(|&Pair { values: [start, length], .. }| start..start + length).collect(),
-    ))
-}
-
-impl Graph {
-    fn new(world: &Comm, topology: &Topology) -> Result<Self> {
-        let (sides, neighbors) = match *topology {
-            Topology::Graph(ref path) => (Vec::new(), topology::in_graph(path, world.rank(), world.size())),
-            Topology::Grid { dimensions, radius } => {
-                let sides = mpi::balanced_dimensions(world, dimensions)?;
-                let neighbors = topology::on_grid(&sides, radius, world.rank());
-                (sides, neighbors)
-            }
-        };
-        let neighbors = world.agree(neighbors)?;
-        let degree = neighbors.sources.len().max(neighbors.destinations.len());
-
-        let start = mpi::now();
-        let comm = world.graph(neighbors)?;
-        let mut seconds = [(mpi::now() - start) / world.size() as f64];
-        world.sum(&mut seconds)?;
-        Ok(Self {
-            comm,
-            sides,
-            seconds: seconds[0],
-            highest_degree: world.max(degree.max(1) as f64)? as usize,
-        })
     }
 }

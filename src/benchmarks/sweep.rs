@@ -1,15 +1,15 @@
 //! Runs a plan over its types, operations and sizes, and tells a listener of each row as it is measured.
 
 use super::cases::Case;
+use super::family::Family;
 use super::metric::Metric;
 use super::one_sided::Windows;
 use super::plan::Plan;
 use super::pt2pt::Company;
 use super::settings::Method;
 use super::setup::Setup;
-use super::suite::Family;
 use super::trial::{Outcome, Trial};
-use super::verdict::Verdict;
+use super::verdict::CaseVerdict;
 use crate::error::{Error, Result, warn};
 use crate::job::Job;
 use crate::measure::Timing;
@@ -24,7 +24,7 @@ pub enum Event<'a> {
     Row(&'a Row),
     SectionEnd,
     /// One verdict for each validated pair of type and operation.
-    End(&'a [Verdict]),
+    End(&'a [CaseVerdict]),
 }
 
 /// What is known of a run only once its ranks have met.
@@ -108,7 +108,7 @@ impl Sweep<'_> {
         };
 
         // Wrong data counts even if the reader of stdout has gone since.
-        let failures: Vec<String> = verdicts.iter().filter_map(Verdict::failure).collect();
+        let failures: Vec<String> = verdicts.iter().filter_map(CaseVerdict::failure).collect();
         let separator = format!("\nmpimark: {}: ", plan.benchmark.name);
         self.job.world().agree(if failures.is_empty() {
             told
@@ -117,7 +117,7 @@ impl Sweep<'_> {
         })
     }
 
-    fn sections(&mut self, setup: &Setup, verdicts: &mut Vec<Verdict>) -> Result<()> {
+    fn sections(&mut self, setup: &Setup, verdicts: &mut Vec<CaseVerdict>) -> Result<()> {
         let plan = self.plan;
         // A sweep goes on to complete its table. OMB has no such thing, and stops at the first failure.
         let goes_on = plan.settings.method == Method::Own || plan.cases.ops.len() > 1;
@@ -125,7 +125,7 @@ impl Sweep<'_> {
             self.tell(Event::Section(case))?;
             verdicts.extend(self.sizes(setup, case)?);
             self.tell(Event::SectionEnd)?;
-            if !goes_on && !verdicts.iter().all(Verdict::passed) {
+            if !goes_on && !verdicts.iter().all(CaseVerdict::passed) {
                 break;
             }
         }
@@ -133,7 +133,7 @@ impl Sweep<'_> {
     }
 
     /// Gives the verdict of the last size, if it was validated.
-    fn sizes(&mut self, setup: &Setup, case: Case) -> Result<Option<Verdict>> {
+    fn sizes(&mut self, setup: &Setup, case: Case) -> Result<Option<CaseVerdict>> {
         let (plan, family) = (self.plan, self.plan.family());
         let mut verdict = None;
         for size in plan.sizes(case) {
@@ -170,7 +170,7 @@ impl Sweep<'_> {
         size: usize,
         window: usize,
         row: Row,
-    ) -> Result<(Row, Option<Verdict>)> {
+    ) -> Result<(Row, Option<CaseVerdict>)> {
         let (plan, comm, payload) = (self.plan, setup.comm(), setup.payload(case, size)?);
         let trial =
             Trial { setup, plan, comm, payload: &payload, op: case.op.unwrap_or(Op::Sum), size, window };
@@ -185,7 +185,7 @@ impl Sweep<'_> {
         row.ranks = row.ranks.filter(|_| plan.family().flow().is_some());
 
         let Some(validation) = &plan.settings.validation else { return Ok((row, None)) };
-        let verdict = Verdict::agree(comm, case, size, &findings)?;
+        let verdict = CaseVerdict::agree(comm, case, size, &findings)?;
         if let Some(Err(error)) = validation.log.as_ref().map(|folder| verdict.log(&findings, folder)) {
             warn(format_args!("cannot write the validation log: {error}"));
         }

@@ -3,12 +3,49 @@
 use std::path::Path;
 
 use super::pair_file::{self, Pair};
-use super::settings::limits;
+use super::settings::{Topology, limits};
 use crate::error::{Error, Result};
-use crate::mpi::Neighbors;
+use crate::mpi::{self, Comm, Neighbors};
+
+/// The communicator of a neighbourhood collective.
+pub struct Graph {
+    pub comm: Comm,
+    /// Empty for a graph from a file.
+    pub sides: Vec<usize>,
+    /// What making it took, averaged over the ranks.
+    pub seconds: f64,
+    pub highest_degree: usize,
+}
+
+impl Graph {
+    /// Collective.
+    pub fn new(world: &Comm, topology: &Topology) -> Result<Self> {
+        let (sides, neighbors) = match *topology {
+            Topology::Graph(ref path) => (Vec::new(), in_graph(path, world.rank(), world.size())),
+            Topology::Grid { dimensions, radius } => {
+                let sides = mpi::balanced_dimensions(world, dimensions)?;
+                let neighbors = on_grid(&sides, radius, world.rank());
+                (sides, neighbors)
+            }
+        };
+        let neighbors = world.agree(neighbors)?;
+        let degree = neighbors.sources.len().max(neighbors.destinations.len());
+
+        let start = mpi::now();
+        let comm = world.graph(neighbors)?;
+        let mut seconds = [(mpi::now() - start) / world.size() as f64];
+        world.sum(&mut seconds)?;
+        Ok(Self {
+            comm,
+            sides,
+            seconds: seconds[0],
+            highest_degree: world.max(degree.max(1) as f64)? as usize,
+        })
+    }
+}
 
 /// Every offset within `radius` in each dimension but zero, the last dimension varying fastest.
-pub fn on_grid(sides: &[usize], radius: usize, rank: usize) -> Result<Neighbors> {
+fn on_grid(sides: &[usize], radius: usize, rank: usize) -> Result<Neighbors> {
     // On a ring of two, the left and the right neighbour are one rank.
     if sides == [2] && radius == 1 {
         return Ok(Neighbors { sources: vec![1 - rank], destinations: vec![1 - rank] });
@@ -33,7 +70,7 @@ pub fn on_grid(sides: &[usize], radius: usize, rank: usize) -> Result<Neighbors>
     within_limit(Neighbors { sources: cells.clone(), destinations: cells })
 }
 
-pub fn in_graph(path: &Path, rank: usize, ranks: usize) -> Result<Neighbors> {
+fn in_graph(path: &Path, rank: usize, ranks: usize) -> Result<Neighbors> {
     let mut neighbors = Neighbors::default();
     for Pair { line, values: [source, destination] } in pair_file::read(path, ["SOURCE", "DEST"])? {
         let highest = source.max(destination);

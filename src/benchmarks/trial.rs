@@ -1,9 +1,9 @@
 //! One benchmark at one size: what a family needs to build its workload, and what it gives back.
 
+use super::family::Family;
 use super::metric::Metric;
 use super::plan::Plan;
 use super::setup::Setup;
-use super::suite::Family;
 use super::{collective, one_sided, pt2pt};
 use crate::error::{Error, Result};
 use crate::measure::{Protocol, Schedule, Timing, TimingLoop, Workload};

@@ -11,7 +11,7 @@ use crate::mpi::Comm;
 use crate::validate::{Findings, Mismatch};
 
 /// The outcome of one pair of type and operation.
-pub struct Verdict {
+pub struct CaseVerdict {
     pub case: Case,
     /// The first mismatch of each rank that had one; none for a pass.
     pub mismatches: Vec<Mismatch>,
@@ -19,7 +19,7 @@ pub struct Verdict {
     pub size: usize,
 }
 
-impl Verdict {
+impl CaseVerdict {
     /// Collective.
     pub fn agree(comm: &Comm, case: Case, size: usize, findings: &Findings) -> Result<Self> {
         let own = findings.mismatches.first().cloned();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::launching::Launch;
+use super::launching::LaunchOptions;
 use super::values::named;
 use crate::check::PATIENCE;
 
@@ -20,7 +20,7 @@ const FORMATS: &[(&str, CheckFormat)] =
     &[("text", CheckFormat::Text), ("json", CheckFormat::Json), ("junit", CheckFormat::Junit)];
 
 pub struct CheckRequest {
-    pub(crate) launch: Launch,
+    pub(crate) launch: LaunchOptions,
     pub(crate) format: CheckFormat,
     pub(crate) output: Option<PathBuf>,
     pub(crate) expect: Option<PathBuf>,
@@ -36,7 +36,7 @@ pub fn command() -> Command {
     let switch = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
     Command::new("check")
         .about("Find out whether each feature that links also works; starts its own ranks")
-        .args(Launch::arguments(patterns, 2, &PATIENCE.as_secs().to_string()))
+        .args(LaunchOptions::arguments(patterns, 2, &PATIENCE.as_secs().to_string()))
         .args([
             Arg::new("format")
                 .long("format")
@@ -59,7 +59,7 @@ pub fn request(matches: &ArgMatches) -> CheckRequest {
         _ => CheckFormat::Json,
     });
     CheckRequest {
-        launch: Launch::read(matches),
+        launch: LaunchOptions::read(matches),
         format: matches.get_one("format").copied().or(by_name).unwrap_or_default(),
         output,
         expect: matches.get_one("expect").cloned(),

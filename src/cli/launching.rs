@@ -13,7 +13,7 @@ use crate::launch::Launcher;
 
 const SELECTION: Subject = Subject { family: None, method: Method::Own };
 
-pub struct Launch {
+pub struct LaunchOptions {
     pub patterns: Vec<String>,
     pub ranks: Option<usize>,
     pub command: Option<String>,
@@ -23,7 +23,7 @@ pub struct Launch {
 }
 
 pub struct RunRequest {
-    pub(crate) launch: Launch,
+    pub(crate) launch: LaunchOptions,
     pub(crate) launches: usize,
     pub(crate) options: Options,
 }
@@ -32,7 +32,7 @@ fn seconds(text: &str) -> Parsed<Duration> {
     number(text, 0.1..=1e7).map(Duration::from_secs_f64)
 }
 
-impl Launch {
+impl LaunchOptions {
     pub fn arguments(patterns: &'static str, fewest_ranks: usize, default_timeout: &str) -> [Arg; 5] {
         [
             Arg::new("patterns").value_name("PATTERN").num_args(0..).help(patterns),
@@ -80,7 +80,7 @@ pub fn run_command() -> Command {
     let command = Command::new("run")
         .about("Run a selection of benchmarks, starting the ranks or inside a launcher")
         .after_help("A flag of the benchmarks applies to those that take it.")
-        .args(Launch::arguments(patterns, 1, "20, and more for long rows; 620 with -c"))
+        .args(LaunchOptions::arguments(patterns, 1, "20, and more for long rows; 620 with -c"))
         .arg(
             Arg::new("launches")
                 .long("launches")
@@ -94,5 +94,5 @@ pub fn run_command() -> Command {
 
 pub fn run_request(matches: &ArgMatches) -> Result<RunRequest> {
     let launches = matches.get_one("launches").copied().unwrap_or(1);
-    Ok(RunRequest { launch: Launch::read(matches), launches, options: SELECTION.read(matches)? })
+    Ok(RunRequest { launch: LaunchOptions::read(matches), launches, options: SELECTION.read(matches)? })
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod features;
 mod flags;
 mod launching;
 mod options;
@@ -14,8 +15,8 @@ use std::path::PathBuf;
 pub use check::{CheckFormat, CheckRequest};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 pub use compare::CompareRequest;
+pub use features::FeaturesRequest;
 pub use launching::RunRequest;
-use mpimark_probe::Format;
 pub use options::Options;
 use options::Subject;
 pub use report::ReportRequest;
@@ -38,12 +39,6 @@ pub enum Request {
     Compare(CompareRequest),
     Report(ReportRequest),
     Benchmark(Box<BenchmarkRequest>),
-}
-
-pub struct FeaturesRequest {
-    pub(crate) format: Format,
-    pub(crate) verbose: bool,
-    pub(crate) require: String,
 }
 
 pub struct BenchmarkRequest {
@@ -69,7 +64,7 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Request> {
     };
     match (omb, matches.subcommand()) {
         (Some(benchmark), _) => benchmark_request(benchmark, Method::Omb, &matches),
-        (_, Some(("features", matches))) => features_request(matches),
+        (_, Some(("features", matches))) => features::request(matches),
         (_, Some(("list", _))) => Ok(Request::List),
         (_, Some(("install", matches))) => {
             Ok(Request::Install(matches.get_one("prefix").cloned().unwrap_or_default()))
@@ -109,7 +104,7 @@ pub(crate) fn program() -> Command {
         .after_help(
             "`mpimark list` names the benchmarks, and `mpimark BENCHMARK --help` shows the flags of one.",
         )
-        .subcommand(features_command())
+        .subcommand(features::command())
         .subcommand(Command::new("list").about("List every benchmark: enabled, or the symbols that it lacks"))
         .subcommand(check::command())
         .subcommand(hosts_command())
@@ -118,28 +113,6 @@ pub(crate) fn program() -> Command {
         .subcommand(report::command())
         .subcommand(install_command())
         .subcommands(benchmarks::all().iter().map(benchmark))
-}
-
-fn features_command() -> Command {
-    Command::new("features").about("Show what the MPI library had when this program was built").args([
-        Arg::new("format")
-            .long("format")
-            .value_name("FORMAT")
-            .value_parser(Format::NAMES.to_vec())
-            .ignore_case(true)
-            .default_value("text")
-            .help("How to print the report"),
-        Arg::new("verbose")
-            .long("verbose")
-            .short('v')
-            .action(ArgAction::SetTrue)
-            .help("List every symbol with its verdict"),
-        Arg::new("require")
-            .long("require")
-            .value_name("LIST")
-            .action(ArgAction::Append)
-            .help("Exit 1 unless these symbols, features or standards (mpi-4.0) are there [default: none]"),
-    ])
 }
 
 fn install_command() -> Command {
@@ -168,18 +141,6 @@ fn hosts_command() -> Command {
 
 fn strings<'a>(matches: &'a ArgMatches, id: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     matches.get_many::<String>(id).into_iter().flatten().map(String::as_str)
-}
-
-fn features_request(matches: &ArgMatches) -> Result<Request> {
-    Ok(Request::Features(FeaturesRequest {
-        format: strings(matches, "format")
-            .collect::<String>()
-            .to_lowercase()
-            .parse()
-            .map_err(Error::usage)?,
-        verbose: matches.get_flag("verbose"),
-        require: strings(matches, "require").collect::<Vec<_>>().join(","),
-    }))
 }
 
 fn benchmark_command(command: Command, benchmark: &'static Benchmark, method: Method) -> Command {

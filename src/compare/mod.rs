@@ -17,7 +17,7 @@ use crate::input::Measured;
 use crate::results::{Row, Status, Unit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum RowVerdict {
     Slower,
     NewlyFails,
     Faster,
@@ -36,7 +36,7 @@ pub enum Verdict {
     OnlyNew,
 }
 
-impl Verdict {
+impl RowVerdict {
     pub fn is_regression(self) -> bool {
         matches!(self, Self::Slower | Self::NewlyFails)
     }
@@ -44,7 +44,7 @@ impl Verdict {
 
 pub struct Finding<'a> {
     pub pair: Pair<'a>,
-    pub verdict: Verdict,
+    pub verdict: RowVerdict,
     /// For a row that both sides measured.
     pub change: Option<Change>,
 }
@@ -93,16 +93,16 @@ fn change(pair: Pair, bounds: [f64; 2], test: &mut RankTest) -> Option<Change> {
 }
 
 impl Change {
-    fn verdict(&self, unit: Unit, [lowest, highest]: [f64; 2]) -> Verdict {
+    fn verdict(&self, unit: Unit, [lowest, highest]: [f64; 2]) -> RowVerdict {
         let is_past = !(lowest..=highest).contains(&self.ratio);
         let is_slower = (self.ratio > 1.0) == (unit == Unit::Microseconds);
         match self.p {
-            Some(p) if p > correction::LEVEL || !is_past => Verdict::Quiet,
-            Some(_) if is_slower => Verdict::Slower,
-            Some(_) => Verdict::Faster,
-            None if !is_past => Verdict::Untested,
-            None if is_slower => Verdict::MaybeSlower,
-            None => Verdict::MaybeFaster,
+            Some(p) if p > correction::LEVEL || !is_past => RowVerdict::Quiet,
+            Some(_) if is_slower => RowVerdict::Slower,
+            Some(_) => RowVerdict::Faster,
+            None if !is_past => RowVerdict::Untested,
+            None if is_slower => RowVerdict::MaybeSlower,
+            None => RowVerdict::MaybeFaster,
         }
     }
 }
@@ -117,16 +117,16 @@ fn soundness(rows: &[Row]) -> HashMap<&str, bool> {
 }
 
 /// A crash leaves a row for its whole benchmark, which has no partner in a run that went well.
-fn verdict_of_status(pair: Pair, benchmark_was_sound: bool) -> Verdict {
+fn verdict_of_status(pair: Pair, benchmark_was_sound: bool) -> RowVerdict {
     match pair {
-        Pair::OnlyOld(_) => Verdict::OnlyOld,
-        Pair::OnlyNew(new) if new.status == Status::Failed && benchmark_was_sound => Verdict::NewlyFails,
-        Pair::OnlyNew(_) => Verdict::OnlyNew,
+        Pair::OnlyOld(_) => RowVerdict::OnlyOld,
+        Pair::OnlyNew(new) if new.status == Status::Failed && benchmark_was_sound => RowVerdict::NewlyFails,
+        Pair::OnlyNew(_) => RowVerdict::OnlyNew,
         Pair::Both(old, new) => match (old.status, new.status) {
-            (Status::Ok, Status::Failed) => Verdict::NewlyFails,
-            (Status::Ok, Status::Skipped) => Verdict::NewlySkipped,
-            (Status::Failed | Status::Skipped, Status::Ok) => Verdict::NewlyMeasured,
-            _ => Verdict::Unmeasured,
+            (Status::Ok, Status::Failed) => RowVerdict::NewlyFails,
+            (Status::Ok, Status::Skipped) => RowVerdict::NewlySkipped,
+            (Status::Failed | Status::Skipped, Status::Ok) => RowVerdict::NewlyMeasured,
+            _ => RowVerdict::Unmeasured,
         },
     }
 }

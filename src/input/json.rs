@@ -1,13 +1,13 @@
 //! Our three kinds of JSON, told apart by the list that each one holds.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{Measured, Source, Stored};
 use crate::error::{Error, Result};
-use crate::results::{Results, Row, SCHEMA, Status, merge_launches};
+use crate::results::{Launches, Results, Row, SCHEMA, Status};
 
 #[derive(Deserialize)]
 struct Outline {
@@ -68,14 +68,11 @@ fn pooled(runs: &[Results]) -> Result<Results> {
             "its runs differ in library or ranks; keep each set-up in a file of its own",
         ));
     }
-    let (mut repeats, mut places) = (Vec::<Vec<Row>>::new(), HashMap::new());
+    let mut launches = Launches::default();
     for row in runs.iter().flat_map(|run| &run.results) {
-        let place = *places.entry(row.identity()).or_insert(repeats.len());
-        repeats.resize_with(places.len(), Vec::new);
-        repeats[place].push(Row { median: row.typical(), ..row.clone() });
+        launches.add(Row { median: row.typical(), ..row.clone() });
     }
-    let results = repeats.iter().map(|rows| merge_launches(rows)).collect();
-    Ok(Results { results, ..Results::new(first.clone()) })
+    Ok(Results { results: launches.merged(), ..Results::new(first.clone()) })
 }
 
 /// Gives each measured row its launches, and refuses rows that no run could have written.

@@ -3,14 +3,13 @@
 mod json;
 mod omb;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use mpimark_probe::Report;
 
 use crate::error::{Error, Result, warn};
 use crate::results::{CheckResults, Results};
+use crate::text_file;
 
 const LIMIT_BYTES: u64 = 256 << 20;
 
@@ -35,25 +34,12 @@ pub enum Source {
 
 /// Every error and warning names the file.
 pub fn read(path: &Path) -> Result<Stored> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(LIMIT_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::usage(format!("cannot read {}: {error}", path.display())))?;
-    let stored = if bytes.len() as u64 > LIMIT_BYTES {
-        Err(Error::usage(format!(
-            "the file is past the limit of {} MiB; split it, or write it without --samples",
-            LIMIT_BYTES >> 20
-        )))
-    } else {
-        parse(&String::from_utf8_lossy(&bytes), &mut |doubt| {
-            warn(format_args!("{}: {doubt}", path.display()))
-        })
-    };
+    let text = text_file::read(path, LIMIT_BYTES, "split it, or write it without --samples")?;
+    let stored = parse(&text, &mut |doubt| warn(format_args!("{}: {doubt}", path.display())));
     stored.map_err(|error| error.about(path.display()))
 }
 
 fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Stored> {
-    let text = text.trim_start_matches('\u{feff}');
     if omb::has_title(text) {
         let results = omb::parse(text, warn)?;
         Ok(Stored::Measured(Box::new(Measured { results, source: Source::OmbText })))

@@ -14,6 +14,7 @@
 #[macro_use]
 mod ffi;
 
+mod access;
 mod bookkeeping;
 mod buffer;
 mod cache;
@@ -27,24 +28,27 @@ mod info;
 mod op;
 mod payload;
 pub mod process;
-mod pt2pt;
 pub mod representation;
 mod request;
+mod route;
 mod runtime;
 mod session;
 mod shape;
+mod transfers;
 mod window;
 #[cfg(test)]
 mod window_tests;
 
+pub use access::Target;
 pub use buffer::Buffer;
 pub use comm::{Comm, Neighbors, balanced_dimensions};
 pub use element::{Class, Element};
-pub use epoch::{Epoch, Lock, Partner, Target};
+pub use epoch::{Epoch, Lock, Partner};
 pub use gpu_awareness::is_cuda_aware;
 pub use op::Op;
 pub use payload::{Message, Payload};
-pub use pt2pt::{Direction, Route, Transfers};
+pub use route::Route;
 pub use runtime::{Runtime, Startup, Threads, abort, now};
 pub use shape::Shape;
+pub use transfers::{Direction, Transfers};
 pub use window::{Window, WindowKind};

@@ -1,4 +1,4 @@
-//! What a rank asks of the operating system .
+//! What a rank asks of the operating system.
 
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;

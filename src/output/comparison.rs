@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::figure;
-use crate::compare::{Finding, Verdict};
+use crate::compare::{Finding, RowVerdict};
 use crate::results::{Row, Status, by_series};
 
 const COLUMNS: [(&str, usize); 6] =
@@ -11,20 +11,20 @@ const COLUMNS: [(&str, usize); 6] =
 /// The summary names at most so many benchmarks for one verdict.
 const NAMES_SHOWN: usize = 8;
 
-fn word(verdict: Verdict) -> &'static str {
+fn word(verdict: RowVerdict) -> &'static str {
     match verdict {
-        Verdict::Slower => "SLOWER",
-        Verdict::NewlyFails => "NEWLY FAILS",
-        Verdict::Faster => "faster",
-        Verdict::Quiet => "no change shown",
-        Verdict::MaybeSlower => "slower?",
-        Verdict::MaybeFaster => "faster?",
-        Verdict::Untested => "untested",
-        Verdict::NewlySkipped => "newly skipped",
-        Verdict::NewlyMeasured => "newly measured",
-        Verdict::Unmeasured => "measured in neither",
-        Verdict::OnlyOld => "only in old",
-        Verdict::OnlyNew => "only in new",
+        RowVerdict::Slower => "SLOWER",
+        RowVerdict::NewlyFails => "NEWLY FAILS",
+        RowVerdict::Faster => "faster",
+        RowVerdict::Quiet => "no change shown",
+        RowVerdict::MaybeSlower => "slower?",
+        RowVerdict::MaybeFaster => "faster?",
+        RowVerdict::Untested => "untested",
+        RowVerdict::NewlySkipped => "newly skipped",
+        RowVerdict::NewlyMeasured => "newly measured",
+        RowVerdict::Unmeasured => "measured in neither",
+        RowVerdict::OnlyOld => "only in old",
+        RowVerdict::OnlyNew => "only in new",
     }
 }
 
@@ -70,18 +70,18 @@ fn line(finding: &Finding) -> String {
             .and_then(|change| change.p)
             .map(|p| if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") }),
     ];
-    let is_plain = matches!(finding.verdict, Verdict::Quiet | Verdict::Untested);
+    let is_plain = matches!(finding.verdict, RowVerdict::Quiet | RowVerdict::Untested);
     let detail = row.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
     let remark = if is_plain { String::new() } else { format!("{}{detail}", word(finding.verdict)) };
     format!("{}  {remark}", aligned(cells.map(|cell| cell.unwrap_or("-".into()))))
 }
 
 fn summary(findings: &[Finding]) -> impl Iterator<Item = String> {
-    let mut tally: BTreeMap<Verdict, (usize, BTreeSet<&str>)> = BTreeMap::new();
+    let mut tally: BTreeMap<RowVerdict, (usize, BTreeSet<&str>)> = BTreeMap::new();
     for finding in findings {
         let (rows, benchmarks) = tally.entry(finding.verdict).or_default();
         *rows += 1;
-        if !matches!(finding.verdict, Verdict::Quiet | Verdict::Untested) {
+        if !matches!(finding.verdict, RowVerdict::Quiet | RowVerdict::Untested) {
             benchmarks.insert(&finding.pair.row().benchmark);
         }
     }

@@ -45,19 +45,12 @@ impl TableWriter {
         let line = |pick: fn(&(String, String)) -> &String| -> String {
             cells.iter().map(|cell| format!(" {:>1$}", pick(cell), cell.0.len().max(9) + 1)).collect()
         };
-        let window = row.window.filter(|_| !self.varies_window).map(|window| format!("window {window}"));
         let basis = match row.ci95_basis {
             Some(Basis::Launches) => format!("over {} launches", row.launches.len()),
             _ => "over blocks of iterations".into(),
         };
-        let subject = [
-            Some(row.benchmark.clone()),
-            row.datatype.clone(),
-            row.op.clone(),
-            window,
-            row.memory.as_ref().map(|memory| format!("{memory} memory")),
-        ];
-        let subject: Vec<String> = subject.into_iter().flatten().collect();
+        let mut subject = if self.varies_window { row.subject() } else { vec![row.series()] };
+        subject.extend(row.memory.as_ref().map(|memory| format!("{memory} memory")));
         let heading = format!(
             "\n# {}; spread: half the median's 95% interval, {basis}\n#{}\n",
             subject.join(", "),

@@ -1,9 +1,9 @@
 //! The table of types and operations that ends a validated sweep.
 
-use crate::benchmarks::{Case, Plan, Verdict};
+use crate::benchmarks::{Case, CaseVerdict, Plan};
 
 /// Nothing unless several pairs were asked for.
-pub fn table(plan: &Plan, verdicts: &[Verdict]) -> Option<String> {
+pub fn table(plan: &Plan, verdicts: &[CaseVerdict]) -> Option<String> {
     let cases = &plan.cases;
     if verdicts.is_empty() || cases.types.len() * cases.ops.len() == 1 {
         return None;

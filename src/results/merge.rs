@@ -1,11 +1,39 @@
 //! One row from the same row of several launches.
 
+use std::collections::HashMap;
+
+use super::row::Identity;
 use super::{Basis, Row, Status};
 use crate::measure::stats;
 
+/// What each launch gave for each row, in the order in which the rows first appeared.
+#[derive(Default)]
+pub struct Launches {
+    rows: Vec<Vec<Row>>,
+    places: HashMap<Identity, usize>,
+}
+
+impl Launches {
+    /// Gives the place of the row, which is a new one unless an earlier launch had it too.
+    pub fn add(&mut self, row: Row) -> usize {
+        let place = *self.places.entry(row.identity()).or_insert(self.rows.len());
+        self.rows.resize_with(self.places.len(), Vec::new);
+        self.rows[place].push(row);
+        place
+    }
+
+    pub fn merged_at(&self, place: usize) -> Row {
+        merge(&self.rows[place])
+    }
+
+    pub fn merged(&self) -> Vec<Row> {
+        self.rows.iter().map(|launches| merge(launches)).collect()
+    }
+}
+
 /// Launches are the independent samples. Too few of them for a 95% interval give the span of their own
 /// intervals instead, and say so. A failure in any launch stands for all.
-pub fn merge_launches(launches: &[Row]) -> Row {
+fn merge(launches: &[Row]) -> Row {
     let mut by_median: Vec<&Row> = launches.iter().filter(|row| row.status == Status::Ok).collect();
     by_median.sort_by(|a, b| a.median.unwrap_or(0.0).total_cmp(&b.median.unwrap_or(0.0)));
     let failed = launches.iter().find(|row| row.status == Status::Failed);
@@ -59,7 +87,7 @@ mod tests {
     #[test]
     fn the_interval_rests_on_launches_once_there_are_enough() {
         let launches = [4.0, 1.0, 9.0, 2.0, 3.0, 5.0].map(launch);
-        let (few, enough) = (merge_launches(&launches[..3]), merge_launches(&launches));
+        let (few, enough) = (merge(&launches[..3]), merge(&launches));
         assert_eq!(
             (few.median, few.ci95, few.ci95_basis),
             (Some(4.0), Some([0.5, 9.5]), Some(Basis::Blocks))
@@ -72,6 +100,6 @@ mod tests {
     #[test]
     fn good_launches_do_not_outvote_a_failed_one() {
         let launches = [launch(1.0), launch(2.0).ended(Status::Failed, "wrong data"), launch(3.0)];
-        assert_eq!(merge_launches(&launches).status, Status::Failed);
+        assert_eq!(merge(&launches).status, Status::Failed);
     }
 }

@@ -7,7 +7,7 @@ mod run;
 mod series;
 
 pub use checks::{CheckResult, CheckResults, Observation, Verdict};
-pub use merge::merge_launches;
+pub use merge::Launches;
 pub use row::{Basis, Overlap, RankSpread, Row, SlowestPair, Status, Unit};
 pub use run::{Library, Rank, Run};
 use serde::{Deserialize, Serialize};

@@ -129,11 +129,11 @@ pub struct SlowestPair {
 }
 
 /// What tells a row from the others of its run: benchmark, datatype, op, window and size.
-pub type Identity<'a> = (&'a str, Option<&'a str>, Option<&'a str>, Option<u64>, Option<u64>);
+pub type Identity = (String, Option<String>, Option<String>, Option<u64>, Option<u64>);
 
 impl Row {
-    pub fn identity(&self) -> Identity<'_> {
-        (&self.benchmark, self.datatype.as_deref(), self.op.as_deref(), self.window, self.size)
+    pub fn identity(&self) -> Identity {
+        (self.benchmark.clone(), self.datatype.clone(), self.op.clone(), self.window, self.size)
     }
 
     /// The same row with no result, and the reason.

@@ -6,11 +6,20 @@ use super::{Row, Status, Unit};
 use crate::measure::stats;
 
 impl Row {
+    /// The benchmark, and the datatype and the operation if it has them.
+    pub fn subject(&self) -> Vec<String> {
+        [Some(&self.benchmark), self.datatype.as_ref(), self.op.as_ref()]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
+    }
+
     /// Such as `bw, MPI_CHAR, window 64`.
     pub fn series(&self) -> String {
-        let window = self.window.map(|window| format!("window {window}"));
-        let parts = [Some(&self.benchmark), self.datatype.as_ref(), self.op.as_ref(), window.as_ref()];
-        parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ")
+        let mut parts = self.subject();
+        parts.extend(self.window.map(|window| format!("window {window}")));
+        parts.join(", ")
     }
 
     pub fn name(&self) -> String {

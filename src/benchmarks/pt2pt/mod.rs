@@ -10,7 +10,7 @@ pub use ping_pong::{Exchange, ping_pong};
 pub use stream::{Stream, stream};
 pub use threaded::threaded;
 
-use super::suite::Family;
+use super::family::Family;
 use crate::error::Result;
 use crate::mpi::{Direction, Message, Payload};
 use crate::validate::{Area, Regions, Side, Source};

@@ -1,8 +1,8 @@
 //! One message there and one back.
 
 use super::{Company, Link, watch};
+use crate::benchmarks::family::Family;
 use crate::benchmarks::metric::Metric;
-use crate::benchmarks::suite::Family;
 use crate::benchmarks::trial::{Outcome, Trial};
 use crate::error::{Error, Result};
 use crate::measure::{Protocol, Workload};

@@ -1,22 +1,21 @@
 //! Gathers the rows of a run from its launches, shows them, and keeps them safe.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::benchmarks::{self, Benchmark, Plan};
 use crate::cli::{Options, RunRequest};
 use crate::error::{Error, Kind, Result, worst};
 use crate::launch::{Casualty, Progress, Tracker};
 use crate::output::{Destination, Recorder, TableWriter};
-use crate::results::{Row, Run, Status, merge_launches};
+use crate::results::{Launches, Row, Run, Status};
 
 pub struct Collector<'a> {
     options: &'a Options,
     /// False on the ranks of a launcher that have nothing to write.
     speaks: bool,
     recorder: Recorder,
-    /// For each recorded row, what each launch gave.
-    launches: Vec<Vec<Row>>,
-    places: HashMap<String, usize>,
+    /// In the same places as the recorder's rows.
+    launches: Launches,
     /// Benchmarks that are not to be tried again, and the first error among them.
     ended: HashSet<String>,
     first_skip: Option<Error>,
@@ -35,8 +34,7 @@ impl<'a> Collector<'a> {
             options,
             speaks,
             recorder: Recorder::new(Run::planned(options.settings.describe()), destination)?,
-            launches: Vec::new(),
-            places: HashMap::new(),
+            launches: Launches::default(),
             ended: HashSet::new(),
             first_skip: None,
             table: None,
@@ -136,13 +134,9 @@ impl Tracker for Collector<'_> {
 
     fn row(&mut self, row: Row) -> Result<()> {
         let (rows, name) = (&mut self.recorder.results.results, row.benchmark.clone());
-        let place = *self.places.entry(format!("{:?}", row.identity())).or_insert(rows.len());
-        if place == rows.len() {
-            rows.push(Row::default());
-            self.launches.push(Vec::new());
-        }
-        self.launches[place].push(row);
-        rows[place] = merge_launches(&self.launches[place]);
+        let place = self.launches.add(row);
+        rows.resize_with(rows.len().max(place + 1), Row::default);
+        rows[place] = self.launches.merged_at(place);
         // An earlier file is not given up for skipped rows alone.
         if self.recorder.results.results[place].status != Status::Skipped {
             self.recorder.checkpoint()?;

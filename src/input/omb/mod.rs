@@ -18,13 +18,12 @@ use crate::results::Results;
 const DOUBTS_SHOWN: usize = 5;
 
 pub fn has_title(text: &str) -> bool {
-    text.split(['\r', '\n'])
-        .any(|line| line.contains("OSU") && matches!(classify(&undecorated(line)), Line::Title(..)))
+    text.lines().any(|line| line.contains("OSU") && matches!(classify(&undecorated(line)), Line::Title(..)))
 }
 
 pub fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Results> {
     let (mut pool, mut lead, mut block) = (Pool::default(), Lead::default(), None::<Block>);
-    let (text, mut doubts) = (text.replace("\r\n", "\n").replace('\r', "\n"), Vec::new());
+    let mut doubts = Vec::new();
     for (number, whole) in (1..).zip(text.split_inclusive('\n').map(undecorated)) {
         let in_table = block.as_ref().is_some_and(Block::is_in_table);
         let fits = match classify(&whole) {

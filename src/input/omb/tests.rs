@@ -1,6 +1,7 @@
 use super::*;
 use crate::random::Dice;
 use crate::results::Status;
+use crate::text_file;
 
 /// One of each layout, with values that say where they belong.
 const SURVEY: &str = "
@@ -58,7 +59,7 @@ nprocs: 2, min: 5 ms, max: 7 ms, avg: 6 ms
 /// Each row in a line, and the warnings.
 fn read(text: &str) -> Result<(Vec<String>, Vec<String>)> {
     let mut warnings = Vec::new();
-    let rows = parse(text, &mut |warning| warnings.push(warning))?.results;
+    let rows = parse(&text_file::plain(text), &mut |warning| warnings.push(warning))?.results;
     Ok((rows.iter().map(|row| format!("{}: {:?}", row.name(), row.launches)).collect(), warnings))
 }
 
@@ -102,7 +103,7 @@ fn chatter_tags_and_line_ends_change_nothing() {
             noisy.extend((0..dice.below(3)).map(|_| format!("{}{end}", CHATTER[dice.below(CHATTER.len())])));
             noisy += &format!("{tag}{line}{end}");
         }
-        assert!(has_title(&noisy));
+        assert!(has_title(&text_file::plain(&noisy)));
         assert_eq!(read(&noisy).unwrap(), read(SURVEY).unwrap(), "{noisy}");
     }
 }

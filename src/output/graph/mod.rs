@@ -58,8 +58,7 @@ impl Listener for GraphWriter {
     fn hear(&mut self, _: &Plan, event: Event) -> Result<()> {
         match event {
             Event::Row(row) if self.graphs.any() => {
-                let parts = [Some(&row.benchmark), row.datatype.as_ref(), row.op.as_ref()];
-                self.subject = parts.into_iter().flatten().cloned().collect();
+                self.subject = row.subject();
                 let panel = |is_wanted: bool, grid| is_wanted.then(|| Panel::of(row, grid)).flatten();
                 let drawing = panel(self.graphs.tty, terminal::GRID);
                 self.drawings.extend(drawing.map(|panel| terminal::draw(&self.subject.join(", "), &panel)));

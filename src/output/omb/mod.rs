@@ -7,7 +7,7 @@ use columns::Layout;
 
 use super::{Columns, print, verdicts};
 use crate::benchmarks::one_sided::Call;
-use crate::benchmarks::{Case, Event, Family, Listener, Plan, Preamble, Verdict};
+use crate::benchmarks::{Case, CaseVerdict, Event, Family, Listener, Plan, Preamble};
 use crate::error::{Result, tell};
 use crate::mpi::Element;
 use crate::results::{Row, Status};
@@ -131,7 +131,7 @@ fn type_name(plan: &Plan, case: Case) -> &'static str {
 }
 
 /// The block for each rank that ends a validated one-sided run.
-fn one_sided_summary(plan: &Plan, verdicts: &[Verdict]) -> String {
+fn one_sided_summary(plan: &Plan, verdicts: &[CaseVerdict]) -> String {
     let Some(kind) = plan.family().one_sided().filter(|_| plan.validates()) else { return String::new() };
     let block = |rank: usize| {
         let (mut text, mut failures) = (String::new(), 0);

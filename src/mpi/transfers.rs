@@ -1,52 +1,11 @@
-//! Point-to-point calls: blocking, nonblocking, persistent and partitioned.
+//! Point-to-point messages that have requests: nonblocking, persistent and partitioned.
 
 use std::ffi::c_int;
 
-use super::comm::Comm;
 use super::ffi::{self, narrow};
-use super::payload::Message;
 use super::request::Requests;
-use crate::error::{Error, Result};
-
-/// A message with its envelope.
-#[derive(Clone)]
-pub struct Route<'a> {
-    comm: &'a Comm,
-    message: Message<'a>,
-    peer: c_int,
-    pub tag: c_int,
-}
-
-impl<'a> Route<'a> {
-    pub fn new(comm: &'a Comm, message: Message<'a>, peer: usize, tag: c_int) -> Result<Self> {
-        Ok(Self { comm, message, peer: narrow(peer)?, tag })
-    }
-
-    pub fn message(&self) -> &Message<'a> {
-        &self.message
-    }
-
-    #[inline]
-    pub fn send(&self) -> Result<()> {
-        let (data, datatype) = self.message.parts();
-        // SAFETY: a message's buffer holds its payload.
-        unsafe {
-            call_counted!(self.message.payload, |count| MPI_Send
-                / MPI_Send_c(data, count, datatype, self.peer, self.tag, self.comm.raw))
-        }
-    }
-
-    #[inline]
-    pub fn receive(&self) -> Result<()> {
-        let (data, datatype) = self.message.parts();
-        // SAFETY: a message's buffer holds its payload.
-        unsafe {
-            let status = ffi::RSMPI_STATUS_IGNORE;
-            call_counted!(self.message.payload, |count| MPI_Recv
-                / MPI_Recv_c(data, count, datatype, self.peer, self.tag, self.comm.raw, status))
-        }
-    }
-}
+use super::route::Route;
+use crate::error::Result;
 
 /// Calls one of the procedures that make a request from a route.
 macro_rules! request {
@@ -93,33 +52,28 @@ impl<'a> Transfers<'a> {
         let Route { comm, ref message, peer, tag } = route;
         let ((data, datatype), request) = (message.parts(), requests.handles().as_mut_ptr());
         let each = message.payload.items() / partitions.max(1);
+        let (parts, comm) = (narrow::<c_int>(partitions)?, comm.raw);
+        // The count is an int in some headers and an MPI_Count in others.
+        macro_rules! init {
+            ($name:ident) => {
+                call!($name(
+                    data,
+                    parts,
+                    narrow(each)?,
+                    datatype,
+                    peer,
+                    tag,
+                    comm,
+                    ffi::RSMPI_INFO_NULL,
+                    request
+                ))
+            };
+        }
         // SAFETY: the partitions fit in the buffer, which lives as long as the request.
         unsafe {
-            let (comm, info, parts) = (comm.raw, ffi::RSMPI_INFO_NULL, narrow::<c_int>(partitions)?);
-            // `narrow`, because the count is an int in some headers and an MPI_Count in others.
             match direction {
-                Direction::Send => call!(MPI_Psend_init(
-                    data,
-                    parts,
-                    narrow(each)?,
-                    datatype,
-                    peer,
-                    tag,
-                    comm,
-                    info,
-                    request
-                ))?,
-                Direction::Receive => call!(MPI_Precv_init(
-                    data,
-                    parts,
-                    narrow(each)?,
-                    datatype,
-                    peer,
-                    tag,
-                    comm,
-                    info,
-                    request
-                ))?,
+                Direction::Send => init!(MPI_Psend_init)?,
+                Direction::Receive => init!(MPI_Precv_init)?,
             }
         }
         Ok(Self { requests, routes: vec![route], direction, persistent: true })
@@ -189,59 +143,5 @@ impl<'a> Transfers<'a> {
 
     pub fn free(self) -> Result<()> {
         self.requests.free()
-    }
-}
-
-impl Route<'_> {
-    /// Returns once the peer's thread has come to the same point, unseen by profilers.
-    pub fn greet(&self, incoming: &Self) -> Result<()> {
-        let ((out, datatype), (into, _)) = (self.message.parts(), incoming.message.parts());
-        // SAFETY: nothing is read or written.
-        unsafe {
-            let (comm, status) = (self.comm.raw, ffi::RSMPI_STATUS_IGNORE);
-            call!(PMPI_Sendrecv(
-                out,
-                0,
-                datatype,
-                self.peer,
-                self.tag,
-                into,
-                0,
-                datatype,
-                incoming.peer,
-                incoming.tag,
-                comm,
-                status
-            ))
-        }
-    }
-
-    /// `MPI_Isendrecv` and its wait: sends this route's message while receiving one like it.
-    #[inline]
-    pub fn exchange(&self, incoming: &Self) -> Result<()> {
-        let ((out, datatype), (into, _)) = (self.message.parts(), incoming.message.parts());
-        if incoming.message.buffer().len() < self.message.payload.room(1) {
-            return Err(Error::usage("the two messages of an exchange differ in size"));
-        }
-        // SAFETY: both buffers hold the payload, and the request completes before they are released.
-        unsafe {
-            let (mut request, comm) = (ffi::RSMPI_REQUEST_NULL, self.comm.raw);
-            call_counted!(self.message.payload, |count| MPI_Isendrecv
-                / MPI_Isendrecv_c(
-                    out,
-                    count,
-                    datatype,
-                    self.peer,
-                    self.tag,
-                    into,
-                    count,
-                    datatype,
-                    incoming.peer,
-                    incoming.tag,
-                    comm,
-                    &mut request
-                ))?;
-            call!(MPI_Wait(&mut request, ffi::RSMPI_STATUS_IGNORE))
-        }
     }
 }

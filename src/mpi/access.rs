@@ -1,0 +1,133 @@
+//! The one-sided calls, which exist only inside an epoch.
+
+use std::ffi::c_int;
+
+use super::epoch::Epoch;
+use super::ffi::{self, narrow};
+use super::op::Op;
+use super::payload::Message;
+use crate::error::{Error, Result};
+
+/// A byte offset in the memory that a rank exposes.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub rank: usize,
+    pub offset: usize,
+}
+
+impl<'env> Epoch<'env> {
+    /// The rank and displacement at which the first message's payload lies, if it is inside the window
+    /// and the other messages have the same payload.
+    #[inline]
+    fn aim(&self, target: Target, first: &Message, others: &[&Message]) -> Result<(c_int, ffi::MPI_Aint)> {
+        if others.iter().any(|other| !std::ptr::eq(other.payload, first.payload)) {
+            return Err(Error::usage("the buffers of a one-sided call hold different payloads"));
+        }
+        let displacement = self.window.displacement(target.rank, target.offset, first.payload.room(1))?;
+        Ok((narrow(target.rank)?, displacement))
+    }
+
+    /// The same for a call that takes no count.
+    #[inline]
+    fn aim_at_one(
+        &self,
+        target: Target,
+        first: &Message,
+        others: &[&Message],
+    ) -> Result<(c_int, ffi::MPI_Aint)> {
+        if first.payload.items() != 1 {
+            return Err(Error::usage("this one-sided call works on exactly one element"));
+        }
+        self.aim(target, first, others)
+    }
+
+    #[inline]
+    pub fn put(&self, origin: &'env Message, target: Target) -> Result<()> {
+        let ((rank, at), (data, kind), window) =
+            (self.aim(target, origin, &[])?, origin.parts(), self.window.raw);
+        // SAFETY: both ends hold the payload, and the message outlives the epoch.
+        unsafe {
+            call_counted!(origin.payload, |n| MPI_Put / MPI_Put_c(data, n, kind, rank, at, n, kind, window))
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, result: &'env Message, target: Target) -> Result<()> {
+        let ((rank, at), (data, kind), window) =
+            (self.aim(target, result, &[])?, result.parts(), self.window.raw);
+        // SAFETY: both ends hold the payload, and the message outlives the epoch.
+        unsafe {
+            call_counted!(result.payload, |n| MPI_Get / MPI_Get_c(data, n, kind, rank, at, n, kind, window))
+        }
+    }
+
+    #[inline]
+    pub fn accumulate(&self, origin: &'env Message, op: Op, target: Target) -> Result<()> {
+        let ((rank, at), (data, kind), window) =
+            (self.aim(target, origin, &[])?, origin.parts(), self.window.raw);
+        // SAFETY: both ends hold the payload, and the message outlives the epoch.
+        unsafe {
+            call_counted!(origin.payload, |n| MPI_Accumulate
+                / MPI_Accumulate_c(data, n, kind, rank, at, n, kind, op.raw(), window))
+        }
+    }
+
+    #[inline]
+    pub fn get_accumulate(
+        &self,
+        origin: &'env Message,
+        result: &'env Message,
+        op: Op,
+        target: Target,
+    ) -> Result<()> {
+        let ((rank, at), window) = (self.aim(target, origin, &[result])?, self.window.raw);
+        let ((data, kind), (fetched, _)) = (origin.parts(), result.parts());
+        // SAFETY: all three buffers hold the payload, and the messages outlive the epoch.
+        unsafe {
+            call_counted!(origin.payload, |n| MPI_Get_accumulate
+                / MPI_Get_accumulate_c(data, n, kind, fetched, n, kind, rank, at, n, kind, op.raw(), window))
+        }
+    }
+
+    #[inline]
+    pub fn fetch_and_op(
+        &self,
+        origin: &'env Message,
+        result: &'env Message,
+        op: Op,
+        target: Target,
+    ) -> Result<()> {
+        let ((rank, at), window) = (self.aim_at_one(target, origin, &[result])?, self.window.raw);
+        let ((data, kind), (fetched, _)) = (origin.parts(), result.parts());
+        // SAFETY: all three buffers hold one element, and the messages outlive the epoch.
+        unsafe { call!(MPI_Fetch_and_op(data, fetched, kind, rank, at, op.raw(), window)) }
+    }
+
+    #[inline]
+    pub fn compare_and_swap(
+        &self,
+        origin: &'env Message,
+        compare: &'env Message,
+        result: &'env Message,
+        target: Target,
+    ) -> Result<()> {
+        let ((rank, at), window) = (self.aim_at_one(target, origin, &[compare, result])?, self.window.raw);
+        let ((data, kind), (compare, _), (fetched, _)) = (origin.parts(), compare.parts(), result.parts());
+        // SAFETY: all four buffers hold one element, and the messages outlive the epoch.
+        unsafe { call!(MPI_Compare_and_swap(data, compare, fetched, kind, rank, at, window)) }
+    }
+
+    /// Completes this rank's operations at `target`, inside a lock.
+    #[inline]
+    pub fn flush(&self, target: usize) -> Result<()> {
+        // SAFETY: the window is live.
+        unsafe { call!(MPI_Win_flush(narrow(target)?, self.window.raw)) }
+    }
+
+    /// Completes them at this rank only.
+    #[inline]
+    pub fn flush_local(&self, target: usize) -> Result<()> {
+        // SAFETY: the window is live.
+        unsafe { call!(MPI_Win_flush_local(narrow(target)?, self.window.raw)) }
+    }
+}

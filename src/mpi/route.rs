@@ -1,0 +1,100 @@
+//! A message between two ranks, and the calls that complete it at once.
+
+use std::ffi::c_int;
+
+use super::comm::Comm;
+use super::ffi::{self, narrow};
+use super::payload::Message;
+use crate::error::{Error, Result};
+
+/// A message with its envelope.
+#[derive(Clone)]
+pub struct Route<'a> {
+    pub(super) comm: &'a Comm,
+    pub(super) message: Message<'a>,
+    pub(super) peer: c_int,
+    pub tag: c_int,
+}
+
+impl<'a> Route<'a> {
+    pub fn new(comm: &'a Comm, message: Message<'a>, peer: usize, tag: c_int) -> Result<Self> {
+        Ok(Self { comm, message, peer: narrow(peer)?, tag })
+    }
+
+    pub fn message(&self) -> &Message<'a> {
+        &self.message
+    }
+
+    #[inline]
+    pub fn send(&self) -> Result<()> {
+        let (data, datatype) = self.message.parts();
+        // SAFETY: a message's buffer holds its payload.
+        unsafe {
+            call_counted!(self.message.payload, |count| MPI_Send
+                / MPI_Send_c(data, count, datatype, self.peer, self.tag, self.comm.raw))
+        }
+    }
+
+    #[inline]
+    pub fn receive(&self) -> Result<()> {
+        let (data, datatype) = self.message.parts();
+        // SAFETY: a message's buffer holds its payload.
+        unsafe {
+            let status = ffi::RSMPI_STATUS_IGNORE;
+            call_counted!(self.message.payload, |count| MPI_Recv
+                / MPI_Recv_c(data, count, datatype, self.peer, self.tag, self.comm.raw, status))
+        }
+    }
+
+    /// Returns once the peer's thread has come to the same point, unseen by profilers.
+    pub fn greet(&self, incoming: &Self) -> Result<()> {
+        let ((out, datatype), (into, _)) = (self.message.parts(), incoming.message.parts());
+        // SAFETY: nothing is read or written.
+        unsafe {
+            let (comm, status) = (self.comm.raw, ffi::RSMPI_STATUS_IGNORE);
+            call!(PMPI_Sendrecv(
+                out,
+                0,
+                datatype,
+                self.peer,
+                self.tag,
+                into,
+                0,
+                datatype,
+                incoming.peer,
+                incoming.tag,
+                comm,
+                status
+            ))
+        }
+    }
+
+    /// `MPI_Isendrecv` and its wait: sends this route's message while receiving one like it.
+    #[inline]
+    pub fn exchange(&self, incoming: &Self) -> Result<()> {
+        let ((out, datatype), (into, _)) = (self.message.parts(), incoming.message.parts());
+        if incoming.message.buffer().len() < self.message.payload.room(1) {
+            return Err(Error::usage("the two messages of an exchange differ in size"));
+        }
+        // SAFETY: both buffers hold the payload, and the request completes before they are released.
+        unsafe {
+            let (mut request, comm) = (ffi::RSMPI_REQUEST_NULL, self.comm.raw);
+            call_counted!(self.message.payload, |count| MPI_Isendrecv
+                / MPI_Isendrecv_c(
+                    out,
+                    count,
+                    datatype,
+                    self.peer,
+                    self.tag,
+                    into,
+                    count,
+                    datatype,
+                    incoming.peer,
+                    incoming.tag,
+                    comm,
+                    &mut request
+                ))?;
+            call!(MPI_Wait(&mut request, ffi::RSMPI_STATUS_IGNORE))
+        }
+    }
+}
