@@ -52,21 +52,12 @@ impl<'a> Transfers<'a> {
         let Route { comm, ref message, peer, tag } = route;
         let ((data, datatype), request) = (message.parts(), requests.handles().as_mut_ptr());
         let each = message.payload.items() / partitions.max(1);
-        let (parts, comm) = (narrow::<c_int>(partitions)?, comm.raw);
+        // SAFETY: this constant is never written.
+        let (parts, comm, info) = (narrow::<c_int>(partitions)?, comm.raw, unsafe { ffi::RSMPI_INFO_NULL });
         // The count is an int in some headers and an MPI_Count in others.
         macro_rules! init {
             ($name:ident) => {
-                call!($name(
-                    data,
-                    parts,
-                    narrow(each)?,
-                    datatype,
-                    peer,
-                    tag,
-                    comm,
-                    ffi::RSMPI_INFO_NULL,
-                    request
-                ))
+                call!($name(data, parts, narrow(each)?, datatype, peer, tag, comm, info, request))
             };
         }
         // SAFETY: the partitions fit in the buffer, which lives as long as the request.
