@@ -126,6 +126,20 @@ impl Workload for PingPong<'_> {
         }
     }
 
+    /// Choosing the calls anew for each round trip would add a few percent to a small message's latency.
+    fn repeat(&mut self, iterations: u64) -> Result<()> {
+        let (outgoing, incoming) = (&self.outgoing, &self.incoming);
+        match (&self.calls, self.serves) {
+            (Calls::Blocking, true) => {
+                (0..iterations).try_for_each(|_| outgoing.send().and_then(|()| incoming.receive()))
+            }
+            (Calls::Blocking, false) => {
+                (0..iterations).try_for_each(|_| incoming.receive().and_then(|()| outgoing.send()))
+            }
+            _ => (0..iterations).try_for_each(|_| self.run()),
+        }
+    }
+
     fn fill(&mut self, round: u64) -> Result<()> {
         self.regions.fill(round)
     }
