@@ -35,22 +35,25 @@ have_mpi() {
     return 1
 }
 
+# llvm-config alone proves nothing: it comes with LLVM, and libclang is another package.
 have_libclang() {
-    [[ -n ${LIBCLANG_PATH:-} ]] || have llvm-config || compgen -G '/usr/lib*/libclang.so*' >/dev/null ||
-        compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null
+    [[ -n ${LIBCLANG_PATH:-} || -e $(llvm-config --libdir 2>/dev/null)/libclang.so ]] ||
+        compgen -G '/usr/lib*/libclang.so*' >/dev/null || compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null
 }
 
 # Uses what the machine has, and installs only what a build lacks.
 prepare_build() {
-    local packages=()
+    local mpi packages=()
     have cargo || die "cargo is not on PATH; install Rust from https://rustup.rs"
     have cc || [[ -n ${CC:-} ]] || packages+=(gcc libc6-dev)
     have_libclang || packages+=(libclang-dev)
     if ! have_mpi; then
         packages+=(libopenmpi-dev openmpi-bin)
-    elif [[ -e /usr/bin/mpicc.openmpi && $(command -v mpicc) -ef /usr/bin/mpicc.openmpi ]]; then
-        # Debian ships this wrapper with the launcher, apart from the header.
-        [[ -n ${MPICC:-}${MPI_PKG_CONFIG:-} ]] || packages+=(libopenmpi-dev)
+    elif [[ -z ${MPICC:-}${MPI_PKG_CONFIG:-} ]]; then
+        # Debian ships a wrapper with the launcher, apart from the header.
+        for mpi in openmpi mpich; do
+            [[ ! $(command -v mpicc) -ef /usr/bin/mpicc.$mpi ]] || packages+=("lib$mpi-dev")
+        done
     fi
     ((${#packages[@]} == 0)) || install_packages "${packages[@]}"
 }
