@@ -58,6 +58,12 @@ prepare_build() {
     ((${#packages[@]} == 0)) || install_packages "${packages[@]}"
 }
 
+# Open MPI refuses root, and more ranks than cores.
+allow_two_ranks() {
+    ((EUID != 0)) || export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+}
+
 # Sets $work to a folder that goes when the script ends.
 use_scratch_folder() {
     work=$(mktemp -d)
