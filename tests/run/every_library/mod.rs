@@ -1,4 +1,4 @@
-//! What depends on the library. All of it together must stay under half a minute.
+//! What depends on the library. It runs once for each, so all of it must stay near a minute.
 
 mod check;
 mod check_sensitivity;
