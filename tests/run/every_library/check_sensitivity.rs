@@ -1,4 +1,5 @@
-//! Every check that is no validated benchmark fails when the library is made to misbehave.
+//! Checks that are no validated benchmark fail when the library is made to misbehave. Those that real libraries
+//! fail are covered by `check`.
 
 use crate::harness::{Job, library};
 
