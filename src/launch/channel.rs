@@ -1,9 +1,10 @@
 //! What ranks tell their supervisor: one marked line of JSON each, among whatever else is on stdout.
 
+use std::time::{Duration, Instant};
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-
 use crate::output::print;
 use crate::results::{Row, Run};
 
@@ -31,7 +32,21 @@ pub enum Message {
 }
 
 pub fn send(message: &Message) -> Result<()> {
-    print(&format!("{MARK}{}\n", serde_json::to_string(message).map_err(Error::usage)?))
+    print(&format!("{MARK}{}\n", serde_json::to_string(message).map_err(Error::usage)?))?;
+    if !matches!(message, Message::Progress) {
+        await_pickup();
+    }
+    Ok(())
+}
+
+/// At an abort, Hydra drops what it has not yet read from a rank's pipe. A rank that ran ahead of it would
+/// lose results, and its crash would be blamed on an earlier task.
+fn await_pickup() {
+    let deadline = Instant::now() + Duration::from_secs(1);
+    let is_unread = || rustix::io::ioctl_fionread(std::io::stdout()).is_ok_and(|bytes| bytes > 0);
+    while is_unread() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_micros(100));
+    }
 }
 
 /// Finds the messages in a launcher's output. A launcher forwards pieces, not lines, so one rank's message

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::harness::{Job, Outcome};
+use crate::harness::library::LAUNCHER;
+use crate::harness::{Job, Outcome, shim};
 
 /// One check before the one that calls `MPI_Bcast`, and one after.
 const THREE: &str = "check collective/allreduce collective/bcast collective/gather";
@@ -35,6 +36,26 @@ fn each_casualty_gets_its_verdict_and_costs_one_check() {
         assert_eq!(verdicts(&outcome), ["works", verdict, "works"], "{outcome}");
         assert_eq!(outcome.stragglers, 0, "{outcome}");
     }
+}
+
+/// Starts a rank whose output is read late, and dropped if the rank has ended by then.
+const LOSSY_RELAY: &str = r#"
+exec "$@" > >(while sleep 0.1 && kill -0 $$ 2>/dev/null && read -r line; do echo "$line"; done)
+"#;
+
+#[test]
+fn a_launcher_that_drops_unread_output_at_a_crash_shifts_no_blame_and_loses_no_row() {
+    let preload = format!("LD_PRELOAD={}", shim::build("casualty").display());
+    let launcher = shell_words::join([LAUNCHER, "-n", "2", "bash", "relay", "env", &preload]);
+    let crashing = |command: &str| {
+        let job =
+            Job::alone(&format!("{command} --format json --launcher {}", shell_words::quote(&launcher)));
+        job.file("relay", LOSSY_RELAY).env("CASUALTY", "crash").run()
+    };
+    let checked = crashing(THREE);
+    assert_eq!(verdicts(checked.exits(1)), ["works", "crash", "works"], "{checked}");
+    let ran = crashing("run allreduce bcast -m 4:8 -i 2");
+    assert_eq!(statuses(&ran.exits(1).rows()), ["allreduce ok", "allreduce ok", "bcast failed"], "{ran}");
 }
 
 #[test]
@@ -74,8 +95,8 @@ fn known_failures_are_accepted_and_news_is_not() {
 
 #[test]
 fn junit_counts_the_failures_and_keeps_details_as_text() {
-    let launcher = format!("env 'X=<&>' {}", crate::harness::library::LAUNCHER);
-    let shim = crate::harness::shim::build("casualty");
+    let launcher = format!("env 'X=<&>' {LAUNCHER}");
+    let shim = shim::build("casualty");
     let outcome = Job::alone(&format!("{THREE} -o checks.xml --launcher {}", shell_words::quote(&launcher)))
         .env("LD_PRELOAD", shim.display())
         .env("CASUALTY_1", "corrupt")
