@@ -1,11 +1,15 @@
 //! What one report has and another lacks. It serves `mpimark-probe diff`, and is no part of the API.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use crate::render::{markdown, wrap};
 use crate::{Coverage, Error, Report};
+
+/// Over a hundred times a report of the whole catalogue.
+const LIMIT_BYTES: u64 = 16 << 20;
 
 /// Reports side by side, in the order given.
 pub struct Diff {
@@ -33,11 +37,7 @@ impl Diff {
     pub fn of_files(files: &[PathBuf]) -> Result<Self, Error> {
         let (mut titles, mut columns) = (Vec::new(), Vec::new());
         for file in files {
-            let text = fs::read_to_string(file).map_err(|error| {
-                Error::new(format!("cannot read it ({error}); name what `mpimark-probe --format json` wrote"))
-            });
-            let report = text.and_then(|text| Report::from_json(text.trim_start_matches('\u{feff}')));
-            let report = report.map_err(|error| error.about(file.display()))?;
+            let report = read(file).map_err(|error| error.about(file.display()))?;
             titles.push(format!("{} ({} {})", file.display(), report.library.vendor, report.library.version));
             columns.push(verdicts(&report));
         }
@@ -103,6 +103,18 @@ impl Row {
     fn is_lost(&self) -> bool {
         !self.verdicts.iter().flatten().is_sorted_by_key(|it| it.available)
     }
+}
+
+fn read(path: &Path) -> Result<Report, Error> {
+    let refusal = |cause| Error::new(format!("{cause}; name what `mpimark-probe --format json` wrote"));
+    let mut text = String::new();
+    File::open(path)
+        .and_then(|file| file.take(LIMIT_BYTES + 1).read_to_string(&mut text))
+        .map_err(|error| refusal(format!("cannot read it ({error})")))?;
+    if text.len() as u64 > LIMIT_BYTES {
+        return Err(refusal(format!("it is past the limit of {} MiB", LIMIT_BYTES >> 20)));
+    }
+    Report::from_json(text.trim_start_matches('\u{feff}'))
 }
 
 /// By kind and name.

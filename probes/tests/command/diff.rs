@@ -78,6 +78,7 @@ fn a_bad_file_is_named_with_the_cause_and_one_from_windows_is_read() {
     for (bad, cause) in [
         (sandbox.path("absent.json"), "No such file"),
         (sandbox.path(""), "directory"),
+        ("/dev/zero".into(), "past the limit of 16 MiB"),
         (sandbox.write("cut.json", &json[..json.len() / 2]), "EOF"),
         (sandbox.write("results.json", r#"{"schema": 1, "results": []}"#), "not a feature report"),
     ] {
