@@ -1,6 +1,6 @@
 //! From time to figures, on a virtual clock, with every value worked out by hand.
 
-use crate::harness::{Job, library};
+use crate::harness::{Job, library, skip};
 
 /// Each rank's host, a command, the microseconds that calls cost, and the cells of the row.
 #[rustfmt::skip]
@@ -54,10 +54,11 @@ fn latency_bandwidth_rate_and_percentiles() {
 
 #[test]
 fn a_persistent_collective_is_timed_from_start_to_wait() {
-    if library::enables("bcast_persistent") {
-        let costs = "MPI_Bcast_init=9000 MPIX_Bcast_init=9000 MPI_Start=3 MPI_Wait=4";
-        assert_eq!(cells("aa", "bcast_persistent", costs), ["7.00"]);
+    if !library::enables("bcast_persistent") {
+        return skip("this library has no persistent collectives");
     }
+    let costs = "MPI_Bcast_init=9000 MPIX_Bcast_init=9000 MPI_Start=3 MPI_Wait=4";
+    assert_eq!(cells("aa", "bcast_persistent", costs), ["7.00"]);
 }
 
 #[test]

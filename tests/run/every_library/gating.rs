@@ -1,6 +1,6 @@
 //! Each feature is on or off by its own symbols.
 
-use crate::harness::{Job, library};
+use crate::harness::{Job, library, skip};
 
 /// Expects a row if the library has any of these symbols, and otherwise a refusal that names the first.
 fn runs_or_names(command: &str, symbols: &[&str]) {
@@ -36,10 +36,11 @@ fn large_counts_are_gated_by_the_form_that_is_called() {
 fn a_session_never_touches_the_world() {
     let rejecting = |job: Job| job.shim("misbehave").shim("trace").env("FAULT", "no world").run();
     rejecting(Job::osu(2, "latency -m 8:8 -i 1")).exits(1);
-    if library::has("MPI_Session_init") {
-        let patterns = "latency bw allreduce ibcast neighbor_alltoall put_latency";
-        let outcome = rejecting(Job::suite(2, &format!("{patterns} -I -c -m 8:8 -i 1 -x 0")));
-        assert_eq!(outcome.succeeds().results().iter().filter(|row| row.passed()).count(), 6, "{outcome}");
-        assert!(outcome.trace(0).contains(&"Session_init".into()));
+    if !library::has("MPI_Session_init") {
+        return skip("this library has no sessions");
     }
+    let patterns = "latency bw allreduce ibcast neighbor_alltoall put_latency";
+    let outcome = rejecting(Job::suite(2, &format!("{patterns} -I -c -m 8:8 -i 1 -x 0")));
+    assert_eq!(outcome.succeeds().results().iter().filter(|row| row.passed()).count(), 6, "{outcome}");
+    assert!(outcome.trace(0).contains(&"Session_init".into()));
 }

@@ -28,6 +28,7 @@ fn what_passes_an_int_takes_the_large_form_or_is_refused_before_the_run() {
         let symbol = format!("MPI_{call}");
         // The choice of form is ours, so one library is enough to pay for the memory.
         if library::has(&symbol) && !library::is("MVAPICH") {
+            skip(&format!("{symbol} is run on MVAPICH only"));
             continue;
         }
         if library::has(&symbol) && !has_free_gibibytes(gibibytes + 2) {
