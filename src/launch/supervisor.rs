@@ -21,6 +21,8 @@ use crate::results::{Row, Run};
 
 /// A launcher may first have to wait for its nodes.
 const STARTUP_PATIENCE: Duration = Duration::from_secs(60);
+/// A launcher merges the ranks' output in any order, so one rank's fatal error can overtake another's results.
+const PATIENCE_AFTER_FATAL: Duration = Duration::from_secs(2);
 
 pub enum Casualty {
     Error(Error),
@@ -75,6 +77,8 @@ struct Course {
     is_tainted: bool,
     /// The furthest task has delivered results, which a second try would deliver again.
     has_rows: bool,
+    /// The first error for which a rank aborted the job. Later ones are its consequences.
+    fatal: Option<Error>,
 }
 
 impl Supervisor {
@@ -99,9 +103,9 @@ impl Supervisor {
         let (mut remaining, mut false_starts) = (tasks.to_vec(), 0);
         while !remaining.is_empty() {
             let mut course = Course::default();
-            let casualty = self.launch(&remaining, &mut course, tracker)?;
+            let ending = self.launch(&remaining, &mut course, tracker)?;
             self.has_ever_started |= course.ranks > 0;
-            let Some(casualty) = casualty else { break };
+            let Some(casualty) = course.fatal.map(Casualty::Error).or(ending) else { break };
             false_starts = if course.ranks > 0 { 0 } else { false_starts + 1 };
             let suspect = remaining[course.furthest];
             remaining.retain(|task| !course.done.iter().any(|done| done == task));
@@ -150,7 +154,11 @@ impl Supervisor {
             if self.interrupted.load(Ordering::Relaxed) {
                 return Err(Error::new(Kind::Interrupted, "interrupted"));
             }
-            let patience = if course.ranks > 0 { self.patience } else { self.patience.max(STARTUP_PATIENCE) };
+            let patience = match course {
+                Course { fatal: Some(_), .. } => PATIENCE_AFTER_FATAL,
+                Course { ranks: 0, .. } => self.patience.max(STARTUP_PATIENCE),
+                _ => self.patience,
+            };
             let message = match heard {
                 Heard::Message(message) => message,
                 Heard::Nothing if last_heard.elapsed() < patience => continue,
@@ -168,7 +176,9 @@ impl Supervisor {
                 Heard::End => return Ok(Some(Casualty::Crash(describe_crash(&mut watch)))),
             };
             match message {
-                Message::Fatal(error) => return Ok(Some(Casualty::Error(error))),
+                Message::Fatal(error) => {
+                    course.fatal.get_or_insert(error);
+                }
                 Message::Started(run) => {
                     course.ranks = run.ranks;
                     tracker.started(*run)?;

@@ -58,6 +58,29 @@ fn a_launcher_that_drops_unread_output_at_a_crash_shifts_no_blame_and_loses_no_r
     assert_eq!(statuses(&ran.exits(1).rows()), ["allreduce ok", "allreduce ok", "bcast failed"], "{ran}");
 }
 
+/// Runs a launcher, and passes on all of the second rank's output before any of the first's.
+const REVERSING_RELAY: &str = r#"
+"${@:1:3}" sh -c 'exec "$@" >"said-${PMI_RANK:-$OMPI_COMM_WORLD_RANK}"' rank "${@:4}"
+cat said-1 said-0
+"#;
+
+#[test]
+fn a_casualty_that_overtakes_another_ranks_reports_shifts_no_blame_and_loses_no_row() {
+    let preload = format!("LD_PRELOAD={}", shim::build("casualty").display());
+    let launcher = shell_words::join(["bash", "relay", LAUNCHER, "-n", "2", "env", &preload]);
+    for casualty in ["error", "crash"] {
+        let failing = |command: &str| {
+            let job =
+                Job::alone(&format!("{command} --format json --launcher {}", shell_words::quote(&launcher)));
+            job.file("relay", REVERSING_RELAY).env("CASUALTY_1", casualty).run()
+        };
+        let checked = failing(THREE);
+        assert_eq!(verdicts(checked.exits(1)), ["works", casualty, "works"], "{checked}");
+        let ran = failing("run allreduce bcast -m 4:4 -i 2");
+        assert_eq!(statuses(&ran.exits(1).rows()), ["allreduce ok", "bcast failed"], "{ran}");
+    }
+}
+
 #[test]
 fn a_crash_in_finalize_fails_the_check_of_finalize_alone() {
     let outcome = with_casualty("check collective/bcast startup --format json", "crash at the end").run();
