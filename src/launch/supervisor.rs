@@ -31,6 +31,16 @@ pub enum Casualty {
     Hang(Duration),
 }
 
+impl Casualty {
+    /// Completes a sentence about the job.
+    fn predicate(&self) -> String {
+        match self {
+            Self::Error(error) => format!("failed: {error}"),
+            _ => self.to_string(),
+        }
+    }
+}
+
 impl Display for Casualty {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -113,7 +123,10 @@ impl Supervisor {
             // Once ranks have started, one failure to is the doing of the task's way of starting MPI.
             if false_starts > usize::from(self.has_ever_started) {
                 let (launcher, hint) = (self.launcher.program(), "check it, or name another with --launcher");
-                return Err(Error::usage(format!("{launcher} started no ranks; {hint}. It {casualty}")));
+                return Err(Error::usage(format!(
+                    "{launcher} started no ranks; {hint}. It {}",
+                    casualty.predicate()
+                )));
             }
             if remaining.contains(&suspect) {
                 // After wrong data it may be the victim of an earlier task, and gets a fresh library.
@@ -124,7 +137,9 @@ impl Supervisor {
             } else if remaining.is_empty() && !course.is_tainted {
                 match ending_counts {
                     true => tracker.lost(suspect, casualty)?,
-                    false => warn(format_args!("after its last task, {suspect}, the job {casualty}")),
+                    false => {
+                        warn(format_args!("after its last task, {suspect}, the job {}", casualty.predicate()))
+                    }
                 }
             }
         }
