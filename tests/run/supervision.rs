@@ -38,6 +38,17 @@ fn each_casualty_gets_its_verdict_and_costs_one_check() {
     }
 }
 
+/// Launches with these words, among which `relay` is a file that holds the script.
+fn with_relay(command: &str, launcher: &[&str], script: &str) -> Job {
+    let preload = format!("LD_PRELOAD={}", shim::build("casualty").display());
+    let launcher = shell_words::join([launcher, &["env", &preload]].concat());
+    Job::alone(&format!("{command} --format json --launcher {}", shell_words::quote(&launcher)))
+        .file("relay", script)
+}
+
+const AROUND_RANKS: &[&str] = &[LAUNCHER, "-n", "2", "bash", "relay"];
+const AROUND_LAUNCHER: &[&str] = &["bash", "relay", LAUNCHER, "-n", "2"];
+
 /// Starts a rank whose output is read late, and dropped if the rank has ended by then.
 const LOSSY_RELAY: &str = r#"
 exec "$@" > >(while sleep 0.1 && kill -0 $$ 2>/dev/null && read -r line; do echo "$line"; done)
@@ -45,13 +56,7 @@ exec "$@" > >(while sleep 0.1 && kill -0 $$ 2>/dev/null && read -r line; do echo
 
 #[test]
 fn a_launcher_that_drops_unread_output_at_a_crash_shifts_no_blame_and_loses_no_row() {
-    let preload = format!("LD_PRELOAD={}", shim::build("casualty").display());
-    let launcher = shell_words::join([LAUNCHER, "-n", "2", "bash", "relay", "env", &preload]);
-    let crashing = |command: &str| {
-        let job =
-            Job::alone(&format!("{command} --format json --launcher {}", shell_words::quote(&launcher)));
-        job.file("relay", LOSSY_RELAY).env("CASUALTY", "crash").run()
-    };
+    let crashing = |command| with_relay(command, AROUND_RANKS, LOSSY_RELAY).env("CASUALTY", "crash").run();
     let checked = crashing(THREE);
     assert_eq!(verdicts(checked.exits(1)), ["works", "crash", "works"], "{checked}");
     let ran = crashing("run allreduce bcast -m 4:8 -i 2");
@@ -66,14 +71,9 @@ cat said-1 said-0
 
 #[test]
 fn a_casualty_that_overtakes_another_ranks_reports_shifts_no_blame_and_loses_no_row() {
-    let preload = format!("LD_PRELOAD={}", shim::build("casualty").display());
-    let launcher = shell_words::join(["bash", "relay", LAUNCHER, "-n", "2", "env", &preload]);
     for casualty in ["error", "crash"] {
-        let failing = |command: &str| {
-            let job =
-                Job::alone(&format!("{command} --format json --launcher {}", shell_words::quote(&launcher)));
-            job.file("relay", REVERSING_RELAY).env("CASUALTY_1", casualty).run()
-        };
+        let failing =
+            |command| with_relay(command, AROUND_LAUNCHER, REVERSING_RELAY).env("CASUALTY_1", casualty).run();
         let checked = failing(THREE);
         assert_eq!(verdicts(checked.exits(1)), ["works", casualty, "works"], "{checked}");
         let ran = failing("run allreduce bcast -m 4:4 -i 2");
