@@ -82,6 +82,21 @@ fn a_casualty_that_overtakes_another_ranks_reports_shifts_no_blame_and_loses_no_
 }
 
 #[test]
+fn a_launcher_that_lingers_after_an_error_is_not_given_the_whole_timeout() {
+    let lingering = format!("{REVERSING_RELAY}exec sleep 600");
+    let job = with_relay("run bcast -m 4:4 -i 2 --timeout 600", AROUND_LAUNCHER, &lingering);
+    let outcome = job.env("CASUALTY_1", "error").run();
+    assert_eq!(statuses(&outcome.exits(1).rows()), ["bcast failed"], "{outcome}");
+    assert_eq!(outcome.stragglers, 0, "{outcome}");
+}
+
+#[test]
+fn an_error_after_the_last_benchmark_is_a_warning() {
+    let job = Job::alone("run bcast -m 4:4 -i 2").shim("casualty").env("CASUALTY_0", "error at the end");
+    job.run().succeeds().says_once("after its last task, bcast, the job failed: ");
+}
+
+#[test]
 fn a_crash_in_finalize_fails_the_check_of_finalize_alone() {
     let outcome = with_casualty("check collective/bcast startup --format json", "crash at the end").run();
     assert_eq!(verdicts(outcome.exits(1)), ["works", "crash"], "{outcome}");

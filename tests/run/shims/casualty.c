@@ -28,5 +28,7 @@ int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm)
 int MPI_Finalize(void) {
     if (is_set("CASUALTY", "crash at the end"))
         raise(SIGKILL);
+    if (is_set("CASUALTY", "error at the end"))
+        return MPI_ERR_OTHER;
     return PMPI_Finalize();
 }
