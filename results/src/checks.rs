@@ -1,0 +1,72 @@
+//! What `mpimark check` found.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Library;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CheckResults {
+    pub schema: u64,
+    /// False until the last check has its verdict. Files from before this field count as whole.
+    #[serde(default = "crate::run::whole")]
+    pub complete: bool,
+    #[serde(default)]
+    pub library: Library,
+    #[serde(default)]
+    pub ranks: usize,
+    pub checks: Vec<CheckResult>,
+    #[serde(default)]
+    pub observations: Vec<Observation>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CheckResult {
+    pub name: String,
+    /// The symbols that it puts to the test.
+    #[serde(default)]
+    pub symbols: Vec<String>,
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub detail: String,
+    /// For a failure, the command that repeats it alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// Whether it is a failure that `--expect` accepts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub expected: bool,
+}
+
+/// Behaviour that the standard leaves open, and that is therefore never a failure.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Observation {
+    pub name: String,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Works,
+    WrongData,
+    Error,
+    Crash,
+    Hang,
+    Absent,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Works => "works",
+            Self::WrongData => "wrong-data",
+            Self::Error => "error",
+            Self::Crash => "crash",
+            Self::Hang => "hang",
+            Self::Absent => "absent",
+        }
+    }
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Works | Self::Absent)
+    }
+}

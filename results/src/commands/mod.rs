@@ -1,0 +1,7 @@
+//! The commands that need only stored files. `mpimark` and `mpimark-results` both offer them.
+
+mod compare;
+mod report;
+
+pub use compare::Compare;
+pub use report::Report;

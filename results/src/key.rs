@@ -1,0 +1,59 @@
+//! Everything that makes two measurements different things. Only rows with equal keys are ever pooled.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Parameters, Setup, Unit, Value};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Key {
+    pub benchmark: String,
+    /// Bytes; 0 where there is no message, and absent in a row that stands for a whole benchmark.
+    pub size: Option<u64>,
+    pub unit: Unit,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub datatype: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub op: Option<String>,
+    /// Where the buffers lay, unless all were on the host: `device`, `managed`, `host to device`, ...
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory: Option<String>,
+    /// Messages in flight at once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<u64>,
+    /// Always written: a row without it comes from a release that did not store parameters.
+    #[serde(default)]
+    pub parameters: Parameters,
+    /// No part of a row's own JSON: [`Results`](crate::Results) stores each set-up once.
+    #[serde(skip)]
+    pub setup: Arc<Setup>,
+}
+
+impl Key {
+    /// The benchmark, and the datatype and the operation if it has them.
+    pub fn subject(&self) -> Vec<String> {
+        [Some(&self.benchmark), self.datatype.as_ref(), self.op.as_ref()]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
+    }
+
+    /// All but the size and the set-up, such as `put_bw, MPI_CHAR, window 64, synchronization fence`.
+    pub fn series(&self) -> String {
+        let mut parts = self.subject();
+        parts.extend(self.window.map(|window| format!("window {window}")));
+        parts.extend(self.memory.iter().map(|memory| format!("{memory} memory")));
+        parts.extend(self.parameters.iter().map(|(parameter, value)| match value {
+            Value::On => parameter.label().into(),
+            _ => format!("{} {value}", parameter.label()),
+        }));
+        parts.join(", ")
+    }
+
+    /// The series and the size.
+    pub fn name(&self) -> String {
+        self.size.map_or_else(|| self.series(), |size| format!("{}, size {size}", self.series()))
+    }
+}

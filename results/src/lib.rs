@@ -1,0 +1,40 @@
+//! The results of mpimark: their keys, rows and statistics, and the code that reads, compares and writes
+//! them. Nothing here links MPI.
+//!
+//! **This library serves the `mpimark` and `mpimark-results` programs, and its interface is not stable.**
+//! Other tools should read the JSON or CSV files, whose formats are.
+
+mod checks;
+pub mod commands;
+mod compare;
+mod error;
+pub mod file;
+mod html;
+mod key;
+mod library;
+mod merge;
+pub mod omb;
+mod parameters;
+mod read;
+mod results;
+mod row;
+mod run;
+#[cfg(test)]
+mod seeded;
+mod series;
+mod setup;
+pub mod stats;
+pub mod text_file;
+pub mod write;
+
+pub use checks::{CheckResult, CheckResults, Observation, Verdict};
+pub use error::{Error, ErrorKind};
+pub use key::Key;
+pub use library::Library;
+pub use merge::Launches;
+pub use parameters::{Parameter, Parameters, Value};
+pub use read::{Measured, Origin, Stored, read};
+pub use results::{Results, SCHEMA};
+pub use row::{Basis, Overlap, RankSpread, Row, SlowestPair, Status, Unit};
+pub use run::{Rank, Run};
+pub use setup::Setup;

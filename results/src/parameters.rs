@@ -1,0 +1,114 @@
+//! The settings of a benchmark that change what its numbers mean.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+/// A parameter is present only if it applies to the benchmark and differs from the benchmark's default.
+pub type Parameters = BTreeMap<Parameter, Value>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Parameter {
+    /// Started by an `osu_*` name, or read from OMB's text.
+    OmbMethod,
+    Validated,
+    /// Untimed rounds before each validated one.
+    ExtraRounds,
+    /// mpimark's own method, with each iteration timed by itself.
+    Unbatched,
+    Session,
+    Cold,
+    StartByClock,
+    LargeCount,
+    InPlace,
+    SeparateBuffers,
+    /// `cont`, `vect:STRIDE:BLOCK` or `indx:FILE`.
+    Derived,
+    Pairs,
+    /// `SENDER:RECEIVER`.
+    Threads,
+    /// `SENDER:RECEIVER`.
+    Children,
+    Partitions,
+    /// `fixed:RANK` or `rotate`.
+    Root,
+    TestCalls,
+    /// `cart:DIMENSIONS:RADIUS` or `graph:FILE`.
+    Topology,
+    /// `create`, `allocate` or `dynamic`.
+    WindowKind,
+    /// As `-s` names it.
+    Synchronization,
+    /// In OMB's text only: the echoed flags that no other parameter stands for.
+    Flags,
+    /// In OMB's text only: the echoed launcher's options, other than ranks, hosts and variables.
+    Launcher,
+    /// In OMB's text only: the accelerator that the title names.
+    Build,
+}
+
+impl Parameter {
+    /// In words, for labels.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::OmbMethod => "OMB's method",
+            Self::Validated => "validated",
+            Self::ExtraRounds => "extra rounds",
+            Self::Unbatched => "unbatched",
+            Self::Session => "in a session",
+            Self::Cold => "cache-cold",
+            Self::StartByClock => "started by clock",
+            Self::LargeCount => "large counts",
+            Self::InPlace => "in place",
+            Self::SeparateBuffers => "separate buffers",
+            Self::Derived => "derived datatype",
+            Self::Pairs => "pairs",
+            Self::Threads => "threads",
+            Self::Children => "children",
+            Self::Partitions => "partitions",
+            Self::Root => "root",
+            Self::TestCalls => "test calls",
+            Self::Topology => "topology",
+            Self::WindowKind => "window kind",
+            Self::Synchronization => "synchronization",
+            Self::Flags => "flags",
+            Self::Launcher => "launcher options",
+            Self::Build => "built for",
+        }
+    }
+}
+
+/// In JSON: `true`, a number or a string.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a parameter must be true, a whole number or a string")]
+pub enum Value {
+    #[serde(with = "only_true")]
+    On,
+    Number(u64),
+    Text(String),
+}
+
+mod only_true {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bool(true)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+        bool::deserialize(deserializer)?.then_some(()).ok_or(D::Error::custom("expected true"))
+    }
+}
+
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::On => f.write_str("on"),
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => f.write_str(text),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Our three kinds of JSON, told apart by the list that each one holds.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::{Measured, Origin, Stored};
+use crate::error::{Error, Result};
+use crate::{Launches, Results, Row, SCHEMA, Status};
+
+#[derive(Deserialize)]
+struct Outline {
+    schema: Option<u64>,
+    results: Option<IgnoredAny>,
+    checks: Option<IgnoredAny>,
+    symbols: Option<IgnoredAny>,
+}
+
+/// A file of results may hold several runs, one after another.
+pub fn parse(text: &str) -> Result<Stored> {
+    let outlines: Vec<Outline> = documents(text)?;
+    if let Some(schema) =
+        outlines.iter().find_map(|outline| outline.schema.filter(|&schema| schema != SCHEMA))
+    {
+        return Err(Error::bad_input(format!(
+            "the file has schema {schema}, and this mpimark reads schema {SCHEMA}; \
+             read it with the version that wrote it, or a newer one"
+        )));
+    }
+    match outlines[..] {
+        [Outline { schema: Some(_), results: Some(_), .. }, ..] => measured(documents(text)?),
+        [Outline { schema: Some(_), checks: Some(_), .. }, ..] => document(text).map(Stored::Checks),
+        [Outline { schema: Some(_), symbols: Some(_), .. }, ..] => document(text).map(Stored::Features),
+        _ => Err(Error::bad_input(
+            "this JSON is not mpimark's, which has \"schema\" and one of \"results\", \"checks\" and \"symbols\"",
+        )),
+    }
+}
+
+fn document<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(unreadable)
+}
+
+fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
+    serde_json::Deserializer::from_str(text).into_iter().map(|next| next.map_err(unreadable)).collect()
+}
+
+fn unreadable(error: serde_json::Error) -> Error {
+    Error::bad_input(if error.is_eof() {
+        format!("the file is truncated ({error}); copy or write it again")
+    } else {
+        format!("not JSON as mpimark writes it: {error}")
+    })
+}
+
+fn measured(mut runs: Vec<Results>) -> Result<Stored> {
+    runs.iter_mut().try_for_each(|run| complete(&mut run.results))?;
+    let results = if runs.len() == 1 { runs.remove(0) } else { pooled(&runs)? };
+    Ok(Stored::Measured(Box::new(Measured { results, origin: Origin::Json })))
+}
+
+/// Each run counts as one launch.
+fn pooled(runs: &[Results]) -> Result<Results> {
+    let first = &runs[0].run;
+    if runs.iter().any(|Results { run, .. }| run.library != first.library || run.ranks != first.ranks) {
+        return Err(Error::bad_input(
+            "its runs differ in library or ranks; keep each set-up in a file of its own",
+        ));
+    }
+    let mut launches = Launches::default();
+    for row in runs.iter().flat_map(|run| &run.results) {
+        launches.add(Row { median: row.typical(), ..row.clone() });
+    }
+    Ok(Results { results: launches.merged(), ..Results::new(first.clone()) })
+}
+
+/// Gives each measured row its launches, and refuses rows that no run could have written.
+fn complete(rows: &mut [Row]) -> Result<()> {
+    for row in rows.iter_mut().filter(|row| row.launches.is_empty()) {
+        row.launches.extend(row.median.or(row.mean));
+    }
+    let mut seen = HashSet::new();
+    for row in &*rows {
+        let mut values = row.launches.iter().chain(&row.median).chain(row.ci95.iter().flatten());
+        let fault = match () {
+            () if !seen.insert(&row.key) => "appears twice; repeats belong in its \"launches\"",
+            () if row.status == Status::Ok && row.key.size.is_some() && row.launches.is_empty() => {
+                "has no value"
+            }
+            () if values.any(|value| value.is_sign_negative()) => "has a negative value",
+            () => continue,
+        };
+        return Err(Error::bad_input(format!("the row {} {fault}", row.key.name())));
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Reads stored files: our JSON of every kind, and OMB's text.
+
+mod json;
+
+use std::path::Path;
+
+use mpimark_probe::Report;
+
+use crate::error::{Error, Result, warn};
+use crate::{CheckResults, Results};
+use crate::{omb, text_file};
+
+const LIMIT_BYTES: u64 = 256 << 20;
+
+pub enum Stored {
+    Measured(Box<Measured>),
+    Features(Report),
+    Checks(CheckResults),
+}
+
+/// Results in which no two rows share an identity, and each measured row has a value for every launch.
+pub struct Measured {
+    pub results: Results,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Json,
+    /// Its values are means, and it names no library or host.
+    OmbText,
+}
+
+/// Every error and warning names the file.
+pub fn read(path: &Path) -> Result<Stored> {
+    let text = text_file::read(path, LIMIT_BYTES, "split it, or write it without --samples")?;
+    let stored = parse(&text, &mut |doubt| warn(format_args!("{}: {doubt}", path.display())));
+    stored.map_err(|error| error.about(path.display()))
+}
+
+fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Stored> {
+    if omb::has_title(text) {
+        let results = omb::parse(text, warn)?;
+        Ok(Stored::Measured(Box::new(Measured { results, origin: Origin::OmbText })))
+    } else if text.trim_start().starts_with('{') {
+        json::parse(text)
+    } else if text.trim().is_empty() {
+        Err(Error::bad_input("the file is empty; did the run that wrote it fail?"))
+    } else {
+        Err(Error::bad_input(
+            "neither mpimark's JSON nor OMB's output with a title such as `# OSU MPI Latency Test`, in UTF-8; \
+             write results with `-o FILE.json` (mpimark's own tables and CSV are not read back)",
+        ))
+    }
+}

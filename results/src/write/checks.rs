@@ -1,0 +1,96 @@
+//! Check results as text and as JUnit XML.
+
+use std::collections::BTreeMap;
+
+use super::escape;
+use crate::{CheckResult, CheckResults, Verdict};
+
+/// Up to this many checks are listed one by one.
+const FEW: usize = 30;
+
+fn group(name: &str) -> &str {
+    name.split('/').next().unwrap_or(name)
+}
+
+fn tally<'a>(checks: impl IntoIterator<Item = &'a CheckResult>) -> String {
+    let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
+    checks.into_iter().for_each(|check| *counts.entry(check.verdict).or_default() += 1);
+    counts.iter().map(|(verdict, count)| format!("{count} {}", verdict.name())).collect::<Vec<_>>().join(", ")
+}
+
+pub fn text(results: &CheckResults, verbose: bool) -> String {
+    let CheckResults { library, ranks, checks, .. } = results;
+    let mut text = library.name();
+    text += &if *ranks > 0 { format!(", {ranks} ranks\n\n") } else { "\n\n".into() };
+
+    if verbose || checks.len() <= FEW {
+        text.extend(checks.iter().map(|check| format!("{:48} {}\n", check.name, check.verdict.name())));
+    } else {
+        let groups = checks.chunk_by(|a, b| group(&a.name) == group(&b.name));
+        text.extend(groups.map(|checks| format!("{:16} {}\n", group(&checks[0].name), tally(checks))));
+    }
+    text += &observations(results);
+    for check in checks.iter().filter(|check| check.verdict.is_failure()) {
+        let known = if check.expected { " (expected)" } else { "" };
+        text +=
+            &format!("\n{}{known}: {} [{}]\n", check.verdict.name(), check.name, check.symbols.join(", "));
+        text.extend(check.detail.lines().map(|line| format!("    {line}\n")));
+        text.extend(check.command.iter().map(|command| format!("    repeat: {command}\n")));
+    }
+    if checks.is_empty() { text } else { text + &format!("\n{} checks: {}\n", checks.len(), tally(checks)) }
+}
+
+/// For each question, the operations that gave each answer.
+fn observations(results: &CheckResults) -> String {
+    let mut text = String::new();
+    for asked in results.observations.chunk_by(|a, b| group(&a.name) == group(&b.name)) {
+        let mut answers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for observation in asked {
+            answers.entry(&observation.detail).or_default().extend(observation.name.rsplit('/').next());
+        }
+        text += &format!("\nobserved, {}:\n", group(&asked[0].name));
+        text.extend(
+            answers.iter().map(|(answer, operations)| format!("    {answer}: {}\n", operations.join(" "))),
+        );
+    }
+    text
+}
+
+/// An expected failure counts as skipped, so that the XML and the exit status agree.
+pub fn junit(results: &CheckResults) -> String {
+    let element = |check: &CheckResult| match check.verdict {
+        Verdict::Works => None,
+        verdict if verdict == Verdict::Absent || check.expected => Some("skipped"),
+        Verdict::WrongData => Some("failure"),
+        _ => Some("error"),
+    };
+    let count = |name| results.checks.iter().filter(|check| element(check) == Some(name)).count();
+    let mut xml = format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  \
+         <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
+        escape(&format!("mpimark check: {}", results.library.name())),
+        results.checks.len(),
+        count("failure"),
+        count("error"),
+        count("skipped")
+    );
+    for check in &results.checks {
+        xml += &format!(
+            "    <testcase classname=\"{}\" name=\"{}\"",
+            escape(group(&check.name)),
+            escape(&check.name)
+        );
+        let repeat = check.command.iter().map(|command| format!("\nrepeat: {command}")).collect::<String>();
+        let (verdict, body) = (check.verdict.name(), escape(&format!("{}{repeat}", check.detail)));
+        xml += &match element(check) {
+            Some(name) => {
+                format!(">\n      <{name} message=\"{verdict}\">{body}</{name}>\n    </testcase>\n")
+            }
+            None => "/>\n".into(),
+        };
+    }
+    xml + &format!(
+        "    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
+        escape(&observations(results))
+    )
+}

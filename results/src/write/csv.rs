@@ -1,0 +1,123 @@
+//! Results as CSV: one line a row, each with the run's provenance, so that files can be concatenated.
+
+use serde_json::Value;
+
+use crate::Results;
+use crate::error::{Error, Result};
+
+/// Each column, and where its value lies in the JSON form of a row or of the run.
+const ROW_COLUMNS: &[(&str, &str)] = &[
+    ("benchmark", "/benchmark"),
+    ("size", "/size"),
+    ("unit", "/unit"),
+    ("mean", "/mean"),
+    ("median", "/median"),
+    ("ci95_low", "/ci95/0"),
+    ("ci95_high", "/ci95/1"),
+    ("samples", "/samples"),
+    ("status", "/status"),
+    ("detail", "/detail"),
+    ("datatype", "/datatype"),
+    ("op", "/op"),
+    ("memory", "/memory"),
+    ("window", "/window"),
+    ("transmitted", "/transmitted"),
+    ("min", "/min"),
+    ("max", "/max"),
+    ("ci95_basis", "/ci95_basis"),
+    ("settled", "/settled"),
+    ("iterations", "/iterations"),
+    ("batch", "/batch"),
+    ("validated", "/validated"),
+    ("messages_per_second", "/messages_per_second"),
+    ("slowest_rank_mean", "/ranks/slowest"),
+    ("pure", "/overlap/pure"),
+    ("overlap_percent", "/overlap/percent"),
+    ("slowest_pair", "/slowest_pair/ranks"),
+    ("slowest_pair_hosts", "/slowest_pair/hosts"),
+    ("launches", "/launches"),
+    ("raw", "/raw"),
+];
+const RUN_COLUMNS: &[(&str, &str)] = &[
+    ("library", "/library/vendor"),
+    ("library_version", "/library/version"),
+    ("library_loaded", "/library/loaded"),
+    ("hosts", "/hosts"),
+    ("ranks", "/ranks"),
+    ("binding", "/binding"),
+    ("gpu", "/gpu"),
+    ("heterogeneous", "/heterogeneous"),
+    ("command", "/command"),
+    ("date", "/date"),
+    ("method", "/method"),
+    ("environment", "/environment"),
+];
+
+pub fn csv(results: &Results) -> Result<String> {
+    let cells = |value: Value, columns: &[(&str, &str)]| -> Vec<String> {
+        columns.iter().map(|(_, pointer)| value.pointer(pointer).map(cell).unwrap_or_default()).collect()
+    };
+    let percents = results.results.iter().flat_map(|row| row.percentiles.keys().copied());
+    let percents: std::collections::BTreeSet<u8> = percents.chain([50, 90, 99]).collect();
+    let names = |columns: &'static [(&str, &str)]| columns.iter().map(|(name, _)| name.to_string());
+
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let heading = names(ROW_COLUMNS)
+        .chain(percents.iter().map(|percent| format!("p{percent}")))
+        .chain(names(RUN_COLUMNS));
+    writer.write_record(heading).map_err(Error::unwritable)?;
+    let run = cells(serde_json::to_value(&results.run).map_err(Error::unwritable)?, RUN_COLUMNS);
+    for row in &results.results {
+        let mut record = cells(serde_json::to_value(row).map_err(Error::unwritable)?, ROW_COLUMNS);
+        record.extend(
+            percents
+                .iter()
+                .map(|percent| row.percentiles.get(percent).map(f64::to_string).unwrap_or_default()),
+        );
+        writer.write_record(record.iter().chain(&run)).map_err(Error::unwritable)?;
+    }
+    String::from_utf8(writer.into_inner().map_err(Error::unwritable)?).map_err(Error::unwritable)
+}
+
+fn cell(value: &Value) -> String {
+    let text = plain(value);
+    // A spreadsheet would run text that starts like a formula.
+    let is_formula = !value.is_number() && text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if is_formula { format!("'{text}") } else { text }
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| format!("{name}={}", plain(value)))
+            .collect::<Vec<_>>()
+            .join(";"),
+        _ => value.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Row, Run};
+
+    #[test]
+    fn numbers_keep_every_digit_and_text_stays_text() {
+        let mut results = Results::new(Run { hosts: vec!["=cmd()".into(), "b".into()], ..Run::default() });
+        let detail = "one, \"two\"\nthree";
+        results.results.push(Row { mean: Some(0.1 + 0.2), detail: Some(detail.into()), ..Row::default() });
+
+        let text = csv(&results).unwrap();
+        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        let (heading, record) =
+            (reader.headers().unwrap().clone(), reader.records().next().unwrap().unwrap());
+        let column = |name| &record[heading.iter().position(|heading| heading == name).unwrap()];
+        assert_eq!(column("mean").parse(), Ok(0.1 + 0.2));
+        assert_eq!(column("detail"), detail);
+        assert_eq!(column("hosts"), "'=cmd() b");
+    }
+}
