@@ -1,78 +1,99 @@
-//! The one error type, and the exit status that each kind of error earns.
+//! Why the program stops, whose fault that is, and the exit status that it earns.
+//!
+//! An [`Error`] belongs to one process. Code that all ranks run together gives a [`JobError`], whose variant
+//! says whether the other ranks know of it.
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
+use mpimark_results::ErrorKind;
 use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub type JobResult<T> = Result<T, JobError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
-    /// Bad flags, input files or rank counts.
+    /// The user's: bad flags, input files or rank counts.
     Usage,
-    /// The library or the machine lacks what was asked for.
-    Lacking,
-    /// An MPI or driver call returned an error.
-    Call,
-    /// The run found something wrong: bad data, a failed check, a regression.
+    /// The machine's: too little memory, a file that cannot be written, a process that cannot be started.
+    Machine,
+    /// The machine's too: a call of the GPU's driver failed.
+    Driver,
+    /// The launcher's: it started no ranks, or it belongs to another MPI.
+    Launcher,
+    /// The library's: a call failed, with this MPI error class.
+    Call {
+        class: i32,
+    },
+    /// The library's too: the run found wrong data, a failed check or a regression.
     Finding,
+    /// Ours: a panic, or a wrapper that was used against its rules.
+    Bug,
+    /// Nobody's: the library or the machine lacks what was asked for.
+    Lacking,
     /// Whoever read stdout has stopped reading.
     OutputClosed,
     Interrupted,
 }
 
-/// Why the program stops.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
-    pub(crate) kind: Kind,
-    pub(crate) message: String,
-    /// Every rank holds this same error, so the job can end in order. Otherwise it must be aborted.
-    pub(crate) shared: bool,
+    pub kind: Kind,
+    pub message: String,
 }
 
 impl Error {
-    pub(crate) fn new(kind: Kind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string(), shared: false }
+    pub fn new(kind: Kind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string() }
     }
 
-    pub(crate) fn usage(message: impl Display) -> Self {
+    pub fn usage(message: impl Display) -> Self {
         Self::new(Kind::Usage, message)
     }
 
-    pub(crate) fn lacking(message: impl Display) -> Self {
+    pub fn machine(message: impl Display) -> Self {
+        Self::new(Kind::Machine, message)
+    }
+
+    pub fn launcher(message: impl Display) -> Self {
+        Self::new(Kind::Launcher, message)
+    }
+
+    pub fn lacking(message: impl Display) -> Self {
         Self::new(Kind::Lacking, message)
     }
 
-    pub(crate) fn finding(message: impl Display) -> Self {
+    pub fn finding(message: impl Display) -> Self {
         Self::new(Kind::Finding, message)
     }
 
-    pub(crate) fn about(self, subject: impl Display) -> Self {
+    pub fn bug(message: impl Display) -> Self {
+        Self::new(Kind::Bug, format!("{message}; this is a bug in mpimark, so please report it"))
+    }
+
+    pub fn about(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }
 
     /// Whether it leaves something out, as opposed to showing that something is wrong.
-    pub(crate) fn is_refusal(&self) -> bool {
-        matches!(self.kind, Kind::Usage | Kind::Lacking)
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.kind, Kind::Usage | Kind::Machine | Kind::Lacking)
     }
 
-    pub(crate) fn exit_status(&self) -> u8 {
+    pub fn is_failed_call(&self) -> bool {
+        matches!(self.kind, Kind::Call { .. })
+    }
+
+    pub fn exit_status(&self) -> u8 {
         match self.kind {
             Kind::OutputClosed => 0,
-            Kind::Call | Kind::Finding => 1,
-            Kind::Usage if crate::face::omb_benchmark().is_some() => 1,
-            Kind::Usage => 2,
+            Kind::Call { .. } | Kind::Driver | Kind::Finding => 1,
+            Kind::Usage | Kind::Machine | Kind::Launcher if crate::invocation::omb_benchmark().is_some() => 1,
+            Kind::Usage | Kind::Machine | Kind::Launcher => 2,
+            Kind::Bug => 70,
             Kind::Lacking => 77,
             Kind::Interrupted => 130,
-        }
-    }
-
-    /// For a failed write to stdout.
-    pub(crate) fn from_stdout(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::BrokenPipe => Self::new(Kind::OutputClosed, error),
-            _ => Self::usage(format!("cannot write the results: {error}")),
         }
     }
 }
@@ -83,17 +104,68 @@ impl Display for Error {
     }
 }
 
+impl From<mpimark_results::Error> for Error {
+    fn from(error: mpimark_results::Error) -> Self {
+        let kind = match error.kind {
+            ErrorKind::BadInput => Kind::Usage,
+            ErrorKind::Unwritable => Kind::Machine,
+            ErrorKind::Finding => Kind::Finding,
+            ErrorKind::OutputClosed => Kind::OutputClosed,
+        };
+        Self { kind, message: error.message }
+    }
+}
+
+/// How work that all ranks do together can fail.
+#[derive(Clone, Debug)]
+pub enum JobError {
+    /// Every rank has this same error from `Comm::agree`, so the job can go on, or end in order.
+    Shared(Error),
+    /// Only this rank knows of it. The others may be waiting, so the job must be aborted.
+    Local(Error),
+}
+
+impl From<Error> for JobError {
+    fn from(error: Error) -> Self {
+        Self::Local(error)
+    }
+}
+
+impl JobError {
+    pub fn error(&self) -> &Error {
+        let (Self::Shared(error) | Self::Local(error)) = self;
+        error
+    }
+
+    pub fn about(self, subject: impl Display) -> Self {
+        match self {
+            Self::Shared(error) => Self::Shared(error.about(subject)),
+            Self::Local(error) => Self::Local(error.about(subject)),
+        }
+    }
+}
+
+/// Sets a shared error aside as the inner one, so that `?` leaves early only where the job must be aborted.
+/// What follows can then still be collective.
+pub fn survive<T>(outcome: JobResult<T>) -> Result<Result<T>> {
+    match outcome {
+        Ok(value) => Ok(Ok(value)),
+        Err(JobError::Shared(error)) => Ok(Err(error)),
+        Err(JobError::Local(error)) => Err(error),
+    }
+}
+
 /// Writes one line to stderr, in one piece so that ranks do not interleave.
-pub fn tell(message: impl Display) {
+pub fn log(message: impl Display) {
     // With stderr gone there is nowhere left to complain.
     let _ = io::stderr().write_all(format!("mpimark: {message}\n").as_bytes());
 }
 
 pub fn warn(message: impl Display) {
-    tell(format_args!("warning: {message}"));
+    log(format_args!("warning: {message}"));
 }
 
-/// The first error among several outcomes. Any later ones are told, so that none is lost.
+/// The first error among several outcomes. Any later ones become warnings, so that none is lost.
 pub fn worst<const N: usize>(outcomes: [Result<()>; N]) -> Result<()> {
     let mut errors: Vec<Error> = outcomes.into_iter().filter_map(Result::err).collect();
     errors.sort_by_key(|error| error.kind == Kind::OutputClosed);

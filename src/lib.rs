@@ -3,31 +3,29 @@
 //! mpimark is first a program; see its README. As a library it offers one question that MPI itself has no
 //! query for: [`is_heterogeneous`].
 
+// First, for its macros.
+#[macro_use]
+mod mpi;
+
 mod benchmarks;
 mod built;
-mod check;
-mod compare;
+mod checks;
+mod cli;
+mod commands;
 mod device;
 mod error;
-mod face;
-mod input;
-mod install;
+mod invocation;
 mod job;
 mod launch;
 mod measure;
-mod mpi;
 mod output;
 mod random;
-mod results;
-mod selection;
-mod text_file;
+mod surroundings;
 mod validate;
 
 // For main.rs only: no part of the library's interface.
 #[doc(hidden)]
-pub mod cli;
-#[doc(hidden)]
-pub mod commands;
+pub use commands::main;
 
 pub use mpi::representation::is_heterogeneous;
 

@@ -28,9 +28,4 @@ impl Dice {
     pub fn below(&mut self, bound: usize) -> usize {
         (self.bits() % bound as u64) as usize
     }
-
-    /// Uniform in the open interval (0, 1).
-    pub fn fraction(&mut self) -> f64 {
-        ((self.bits() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
-    }
 }

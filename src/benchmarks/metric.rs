@@ -1,8 +1,9 @@
 //! From the seconds that an iteration takes to the numbers in a row.
 
+use mpimark_results::{Basis, RankSpread, Row, stats};
+
 use super::settings::Settings;
-use crate::measure::{Timing, stats};
-use crate::results::{Basis, RankSpread, Row};
+use crate::measure::Timing;
 
 /// Given in every result besides those that were asked for.
 const STANDARD_PERCENTILES: [u8; 3] = [50, 90, 99];

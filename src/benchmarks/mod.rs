@@ -1,28 +1,32 @@
-//! The benchmarks. Settings become a plan, a plan is swept over types and sizes, and each size is a trial
-//! of one family's workload.
+//! The benchmarks. Each is a [`Benchmark`]: a description, and the traffic that it times. With the user's
+//! settings it becomes a [`Plan`], a plan is swept over types and sizes, and each size is one trial.
 
+mod benchmark;
 mod cases;
-mod collective;
 mod derived;
-mod description;
-mod family;
+mod listener;
 mod metric;
-pub mod one_sided;
 mod pair_file;
+mod parameters;
 mod plan;
-pub mod pt2pt;
+mod ranks;
 mod settings;
 mod setup;
-mod suite;
+pub mod suite;
 mod sweep;
+mod synchronization;
 mod topology;
 mod trial;
-mod verdict;
+mod validation;
 
+pub use benchmark::{Benchmark, Counts, Messages, Repetition};
 pub use cases::Case;
-pub use family::Family;
+pub use listener::{Event, Listener, Preamble};
 pub use plan::Plan;
-pub use settings::{Accelerator, Choice, Derived, Method, Settings, Sizes, Topology, Validation, limits};
-pub use suite::{Benchmark, all, find};
-pub use sweep::{Event, Listener, Preamble, run};
-pub use verdict::CaseVerdict;
+pub use settings::{
+    Accelerator, Choice, Choices, Derived, Method, Setting, Settings, Sizes, Topology, Validation, limits,
+};
+pub use suite::{all, find};
+pub use sweep::run;
+pub use synchronization::Synchronization;
+pub use validation::CaseValidation;

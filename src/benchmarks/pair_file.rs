@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use mpimark_results::text_file;
+
 use super::settings::limits;
 use crate::error::{Error, Result};
-use crate::text_file;
 
 pub struct Pair {
     pub line: usize,
@@ -29,8 +30,8 @@ pub fn read(path: &Path, columns: [&str; 2]) -> Result<Vec<Pair>> {
 fn parse(text: &str, columns: [&str; 2]) -> Result<Vec<Pair>, (usize, String)> {
     let mut pairs = Vec::new();
     for (line, text) in (1..).zip(text.lines()) {
-        let content = text.split('#').next().unwrap_or_default();
-        let fields = content.split(|c: char| c.is_whitespace() || ",;|\"".contains(c));
+        let content = without_comment(text);
+        let fields = content.split(is_separator);
         let fields: Vec<&str> = fields.filter(|field| !field.is_empty()).collect();
         let numbers: Vec<Option<usize>> = fields.iter().map(|field| field.parse().ok()).collect();
         match numbers[..] {
@@ -52,6 +53,37 @@ fn parse(text: &str, columns: [&str; 2]) -> Result<Vec<Pair>, (usize, String)> {
         }
     }
     Ok(pairs)
+}
+
+/// A spreadsheet's error values start with `#` too. They stand where a number was meant, and are no comment.
+fn without_comment(line: &str) -> &str {
+    const ERROR_VALUES: [&str; 12] = [
+        "#DIV/0!",
+        "#N/A",
+        "#NAME?",
+        "#NULL!",
+        "#NUM!",
+        "#REF!",
+        "#VALUE!",
+        "#SPILL!",
+        "#CALC!",
+        "#ERROR!",
+        "#FIELD!",
+        "#GETTING_DATA",
+    ];
+    let (content, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
+    let (cell, rest) = comment.split_at(comment.find(is_separator).unwrap_or(comment.len()));
+    // In any language, such a value is one word of capitals, as is the row of signs in a column that is too narrow.
+    let has_their_form = !cell.contains(char::is_lowercase) && !cell.contains(char::is_numeric);
+    let is_beside_a_number = content.trim_matches(is_separator).is_empty()
+        && rest.starts_with([',', ';', '\t', '"'])
+        && cell.len() > 1
+        && rest.trim_matches(is_separator).parse::<usize>().is_ok();
+    if ERROR_VALUES.contains(&cell) || (has_their_form && is_beside_a_number) { line } else { content }
+}
+
+fn is_separator(character: char) -> bool {
+    character.is_whitespace() || ",;|\"".contains(character)
 }
 
 #[cfg(test)]
@@ -89,6 +121,13 @@ mod tests {
         {
             assert_eq!(values(text), Err(line), "{text:?}");
         }
+        for cell in ["#DIV/0!", "#N/A", "\"#REF!\"", "#WERT!", "####"] {
+            assert_eq!(values(&format!("0,1\n{cell},2\n")), Err(2), "{cell}");
+            assert_eq!(values(&format!("{cell};2\n0;1\n")), Err(1), "{cell}");
+            assert_eq!(values(&format!("0,1\n2,{cell}\n")), Err(2), "{cell}");
+        }
+        assert_eq!(values("0,1\n#N/A,#N/A"), Err(2));
+        assert_eq!(values("####\n#SOURCE,DEST\n#2,3\n# RING 4\n#TODO!\n0,1 #OK"), Ok(vec![[0, 1]]));
         assert_eq!(values("about 0, 1\n1, 0"), Err(1));
         assert_eq!(values("destination,source\n0,1"), Err(1));
     }

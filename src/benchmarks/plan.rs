@@ -1,21 +1,24 @@
 //! A benchmark with its settings, checked as far as is possible before MPI starts.
 
+use mpimark_results::{Key, Row};
+
+use super::benchmark::{Benchmark, Messages, Repetition};
 use super::cases::{Case, Cases};
-use super::family::Family;
-use super::one_sided::Synchronization;
-use super::pt2pt::Exchange;
-use super::settings::{Method, Settings};
-use super::suite::Benchmark;
+use super::ranks::too_many_pairs;
+use super::settings::{Choices, Method, Setting, Settings};
+use super::{derived, parameters, topology};
 use crate::built;
 use crate::device::Place;
 use crate::error::{Error, Result};
 use crate::measure::{Conditions, Length, Schedule};
-use crate::mpi::collective::{Flow, Form, Root};
-use crate::mpi::{Startup, Threads, WindowKind};
+use crate::mpi::collective::Root;
+use crate::mpi::{Element, Op, Startup};
 
 pub struct Plan {
     pub benchmark: &'static Benchmark,
+    /// Those that the benchmark does not take have their defaults.
     pub settings: Settings,
+    pub choices: Choices,
     pub cases: Cases,
 }
 
@@ -25,75 +28,56 @@ impl Plan {
         if !missing.is_empty() {
             return Err(built::lacks(&missing.join(", ")));
         }
-        let plan = Self { benchmark, cases: Cases::new(benchmark.family, &settings)?, settings };
-        built::require(plan.symbols_of_options())?;
+        let settings = settings.restricted(|setting| benchmark.takes(setting));
+        let (choices, cases) = (benchmark.choices(&settings), cases(benchmark, &settings)?);
+        let plan = Self { benchmark, settings, choices, cases };
+        built::require(Startup::SESSION_SYMBOLS.iter().filter(|_| plan.settings.session))?;
+        benchmark.traffic.check(&plan.settings)?;
         plan.check()?;
         Ok(plan)
     }
 
-    /// What the options call beyond the catalogue's list, which covers the defaults.
-    fn symbols_of_options(&self) -> Vec<&'static str> {
-        let mut symbols = Vec::new();
-        if self.settings.session {
-            symbols.extend(Startup::SESSION_SYMBOLS);
-        }
-        if self.family().one_sided().is_some() {
-            symbols.extend(self.window_kind().symbols().iter().chain(self.synchronization().symbols()));
-        }
-        if self.family().is_nonblocking() && self.settings.test_calls > 0 {
-            symbols.push("MPI_Test");
-        }
-        symbols
-    }
-
     fn check(&self) -> Result<()> {
-        let family = self.family();
-        if let Some(one_sided) = family.one_sided() {
-            one_sided.accepts(self.synchronization())?;
-            if self.memory().is_some() && self.window_kind() == WindowKind::Allocate {
-                return Err(Error::usage(
-                    "MPI_Win_allocate gives host memory; use -w create or -w dynamic with -d",
-                ));
-            }
-        }
-        if matches!(family, Family::Collective(_, Form::Persistent)) && self.root() == Root::Rotating {
-            return Err(Error::usage("the root of a persistent collective cannot rotate; use -k fixed:RANK"));
-        }
         if self.memory().is_some() && self.settings.cold {
             return Err(Error::usage("--cold flushes the host's caches, and does not go with -d"));
         }
-        if matches!(family, Family::Threaded) && self.helpers().contains(&0) {
-            return Err(Error::usage("each side needs at least one thread; see -t"));
+        match self.benchmark.messages {
+            Messages::UpTo(max) if self.cases.allowed.iter().all(|&case| self.sizes(case).is_empty()) => {
+                Err(Error::usage(format!(
+                    "no size in the range holds a whole {}; widen -m (the default maximum is {max})",
+                    self.cases.types[0].name
+                )))
+            }
+            _ => Ok(()),
         }
-        if !family.is_startup() && self.cases.allowed.iter().all(|&case| self.sizes(case).is_empty()) {
-            return Err(Error::usage(format!(
-                "no size in the range holds a whole {}; widen -m (the default maximum is {})",
-                self.cases.types[0].name,
-                family.default_max_size()
-            )));
-        }
-        Ok(())
     }
 
-    pub fn family(&self) -> Family {
-        self.benchmark.family
+    /// Finds mistakes in what the user typed: in the files that it names and, if the job's size is known, in
+    /// what it says of ranks. Whether the benchmark itself fits that job is another question.
+    pub fn check_request(&self, ranks: Option<usize>) -> Result<()> {
+        self.settings.derived.iter().try_for_each(|derived| derived::shape(derived).map(drop))?;
+        topology::check(&self.settings.topology, ranks)?;
+        ranks.map_or(Ok(()), |ranks| self.check_ranks_named(ranks))
+    }
+
+    pub(super) fn check_ranks_named(&self, ranks: usize) -> Result<()> {
+        match (self.settings.root, self.settings.pairs) {
+            (Root::Fixed(root), _) if root >= ranks => {
+                Err(Error::usage(format!("-k names rank {root}, but this job has ranks 0 to {}", ranks - 1)))
+            }
+            (_, Some(pairs)) if pairs > ranks / 2 => Err(too_many_pairs(pairs, ranks)),
+            _ => Ok(()),
+        }
     }
 
     pub fn startup(&self) -> Startup {
-        let threads =
-            if matches!(self.family(), Family::Threaded) { Threads::Multiple } else { Threads::Single };
-        Startup { session: self.settings.session, threads, gpu: self.settings.accelerator.is_some() }
+        let Settings { session, accelerator, .. } = self.settings;
+        Startup { session, threads: self.benchmark.threads, gpu: accelerator.is_some() }
     }
 
-    /// Where the senders' and the receivers' buffers lie.
-    pub fn places(&self) -> [Place; 2] {
-        let accelerator = self.settings.accelerator.filter(|_| self.family().moves_data());
-        accelerator.map_or([Place::Host; 2], |accelerator| accelerator.ends.unwrap_or([accelerator.place; 2]))
-    }
-
-    /// The same in words, unless all are on the host.
+    /// Where the buffers lie, in words, unless all are on the host.
     pub fn memory(&self) -> Option<String> {
-        match self.places() {
+        match self.choices.places {
             [Place::Host, Place::Host] => None,
             [source, destination] if source == destination => Some(source.name().into()),
             [source, destination] => Some(format!("{} to {}", source.name(), destination.name())),
@@ -102,96 +86,102 @@ impl Plan {
 
     /// Zero, if it was asked for, and the sizes that hold at least one element.
     pub fn sizes(&self, case: Case) -> Vec<usize> {
-        let family = self.family();
-        if !family.is_sized() {
-            return vec![if family.moves_data() { case.element.size } else { 0 }];
-        }
-        let sizes = self.settings.sizes.expand(family.default_max_size());
-        sizes.into_iter().filter(|&size| size == 0 || size >= case.element.size).collect()
-    }
-
-    /// As many as were asked for, or the most below that into which the elements divide.
-    pub fn partitions(&self, elements: usize) -> usize {
-        match self.family() {
-            Family::PingPong(Exchange::Partitioned, _) => {
-                (1..=self.settings.partitions).rfind(|&count| elements.is_multiple_of(count)).unwrap_or(1)
+        match self.benchmark.messages {
+            Messages::None if self.benchmark.repetition == Repetition::Never => Vec::new(),
+            Messages::None => vec![0],
+            Messages::OneElement => vec![case.element.size],
+            Messages::UpTo(max) => {
+                let sizes = self.settings.sizes.expand(max);
+                sizes.into_iter().filter(|&size| size == 0 || size >= case.element.size).collect()
             }
-            _ => 1,
         }
-    }
-
-    pub fn varies_window(&self) -> bool {
-        self.settings.vary_window && self.family().is_multi_pair_stream()
     }
 
     /// How many messages are in flight at once, for each row of a size.
     pub fn windows(&self) -> Vec<usize> {
-        match self.family().has_window() {
-            true if self.varies_window() => (0..8).map(|power| 1 << power).collect(),
+        match self.benchmark.takes(Setting::Window) {
+            true if self.settings.vary_window => (0..8).map(|power| 1 << power).collect(),
             true => vec![self.settings.window],
             false => vec![1],
         }
     }
 
-    pub fn root(&self) -> Root {
-        if self.family().flow().is_some_and(Flow::has_root) { self.settings.root } else { Root::Fixed(0) }
+    /// A row with nothing measured yet. Its set-up is for whoever knows the launch to fill in.
+    pub fn row(&self, case: Case, size: usize, window: usize) -> Row {
+        let whole = self.benchmark.row(&self.settings);
+        let key = Key {
+            size: Some(size as u64),
+            datatype: self.benchmark.moves_data().then(|| case.element.name.into()),
+            op: case.op.map(|op| op.name().into()),
+            memory: self.memory(),
+            window: self.benchmark.takes(Setting::Window).then_some(window as u64),
+            ..whole.key.clone()
+        };
+        Row { key, ..whole }
     }
 
-    pub fn helpers(&self) -> [usize; 2] {
-        self.settings.helpers.unwrap_or(self.family().default_helpers())
-    }
-
-    pub fn window_kind(&self) -> WindowKind {
-        let default = self.family().one_sided().map(|one_sided| one_sided.default_window_kind());
-        // MPI allocates only host memory.
-        self.settings
-            .window_kind
-            .or(default.filter(|_| self.memory().is_none()))
-            .unwrap_or(WindowKind::Create)
-    }
-
-    pub fn synchronization(&self) -> Synchronization {
-        let default = self.family().one_sided().map(|one_sided| one_sided.default_synchronization());
-        self.settings.synchronization.or(default).unwrap_or(Synchronization::Flush)
+    /// What is timed, how often and under which options, in words.
+    pub fn describe_method(&self) -> String {
+        let Choices { window_kind, synchronization, .. } = self.choices;
+        let epochs = format!("{} with {}", window_kind.symbols()[0], synchronization.title());
+        let phrases = [
+            Some(self.benchmark.timing_rule.to_owned()),
+            self.benchmark.takes(Setting::OneSided).then_some(epochs),
+            self.benchmark.is_iterated().then(|| self.settings.describe()),
+        ];
+        phrases.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 
     pub fn validates(&self) -> bool {
-        self.settings.validation.is_some() && !self.family().is_startup()
+        self.settings.validation.is_some()
     }
 
     pub fn conditions(&self) -> Conditions {
-        let extra_rounds = self.settings.extra_rounds.unwrap_or(self.family().default_extra_rounds());
         Conditions {
-            validation: (self.validates() && self.family().moves_data()).then_some(extra_rounds),
+            validation: (self.validates() && self.benchmark.moves_data())
+                .then_some(self.choices.extra_rounds),
             cold: self.settings.cold,
-            start_by_clock: self.settings.start_by_clock && self.family().flow().is_some(),
+            start_by_clock: self.settings.start_by_clock,
         }
     }
 
-    /// Validation keeps fixed counts, so that a pass always means the same amount of checking.
-    pub fn is_adaptive(&self) -> bool {
-        self.settings.method == Method::Own && self.settings.iterations.is_none() && !self.validates()
-    }
-
-    /// `clock_cost` is given if the workload allows batches.
+    /// `clock_cost` is given if iterations may be timed in batches.
     pub fn schedule(&self, size: usize, clock_cost: Option<f64>) -> Schedule {
-        let (settings, counts) = (&self.settings, self.family().counts(size));
-        // A nonblocking collective is measured twice for one row: alone, and beside computation.
-        let budget = settings.budget / if self.family().is_nonblocking() { 2.0 } else { 1.0 };
-        let (warmup, length) = match self.is_adaptive() {
+        let (settings, counts) = (&self.settings, self.benchmark.counts(size));
+        // Validation keeps fixed counts, so that a pass always means the same amount of checking.
+        let is_adaptive =
+            settings.method == Method::Own && settings.iterations.is_none() && !self.validates();
+        let budget = settings.budget / f64::from(self.benchmark.passes);
+        let (warmup, length) = match is_adaptive {
             true => (1, Length::Adaptive { budget, precision: settings.precision }),
             false => (counts.warmup, Length::Fixed(settings.iterations.unwrap_or(counts.iterations))),
         };
-        let is_omb = settings.method == Method::Omb;
         Schedule {
             warmup: settings.warmup.unwrap_or(warmup),
             length,
-            // A batch would average away the very tails that percentiles are asked for to show.
-            clock_cost: clock_cost
-                .filter(|_| !is_omb && !settings.unbatched && settings.percentiles.is_empty()),
-            one_span: is_omb && self.family().one_sided().is_some() && !self.validates() && !settings.cold,
+            clock_cost: clock_cost.filter(|_| settings.method == Method::Own && !settings.shows_tails()),
+            one_span: false,
         }
     }
+}
+
+impl Benchmark {
+    /// The row that stands for this whole benchmark, under any settings: one that was skipped or that failed.
+    pub fn row(&self, settings: &Settings) -> Row {
+        let parameters = parameters::of(self, &settings.clone().restricted(|setting| self.takes(setting)));
+        let key = Key { benchmark: self.name.clone(), unit: self.unit, parameters, ..Key::default() };
+        Row { key, family: Some(self.folder.into()), ..Row::default() }
+    }
+}
+
+fn cases(benchmark: &Benchmark, settings: &Settings) -> Result<Cases> {
+    // MPI_CHAR is text, on which the standard defines no arithmetic.
+    let numeric =
+        |element| if benchmark.computes && element == Element::CHAR { Element::SIGNED_CHAR } else { element };
+    let types = settings.types.or(benchmark.defaults.datatype).into_iter().map(numeric);
+    let ops = settings.ops.or(Op::Sum).into_iter().map(|op| benchmark.takes(Setting::Op).then_some(op));
+    let by_name = settings.types.by_name && settings.ops.by_name;
+    Cases::new(types, ops, by_name, |case| benchmark.traffic.objection(case))
 }
 
 #[cfg(test)]

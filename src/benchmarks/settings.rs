@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::one_sided::Synchronization;
+use super::synchronization::Synchronization;
 use crate::device::Place;
 use crate::error::{Error, Result};
 use crate::mpi::collective::Root;
@@ -45,9 +45,13 @@ pub struct Choice<T> {
     pub by_name: bool,
 }
 
-impl<T> Choice<T> {
+impl<T: Clone> Choice<T> {
     pub fn of(items: impl IntoIterator<Item = T>) -> Self {
         Self { items: items.into_iter().collect(), by_name: true }
+    }
+
+    pub fn or(&self, default: T) -> Vec<T> {
+        if self.items.is_empty() { vec![default] } else { self.items.clone() }
     }
 }
 
@@ -172,6 +176,93 @@ impl Default for Settings {
             window_kind: None,
             synchronization: None,
         }
+    }
+}
+
+/// A group of settings that a benchmark takes or does not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    /// Budget, precision, validation and GPU: all that needs iterations.
+    Sampling,
+    /// The datatype, and cold buffers.
+    Data,
+    LargeCount,
+    Op,
+    Derived,
+    Window,
+    Buffers,
+    /// The number of pairs, and the varied window that goes with it.
+    Pairs,
+    Threads,
+    Children,
+    Partitions,
+    /// The memory limit, the start by the clock, and the spread over the ranks.
+    Collective,
+    InPlace,
+    Root,
+    TestCalls,
+    /// Accepted only because OMB accepts it.
+    IgnoredTestCalls,
+    Topology,
+    /// The kind of window, and the synchronization.
+    OneSided,
+}
+
+/// The settings whose default depends on the benchmark, as they hold for one.
+#[derive(Clone, Copy)]
+pub struct Choices {
+    /// Where the senders' and the receivers' buffers lie.
+    pub places: [Place; 2],
+    pub extra_rounds: u64,
+    pub helpers: [usize; 2],
+    pub window_kind: WindowKind,
+    pub synchronization: Synchronization,
+}
+
+impl Settings {
+    /// The same with the default for each setting that is not taken. `run` gives all benchmarks the same flags.
+    pub fn restricted(mut self, takes: impl Fn(Setting) -> bool) -> Self {
+        let default = Self::default();
+        macro_rules! reset {
+            ($($($setting:ident)|+: $($field:ident),+;)*) => {$(
+                if !($(takes(Setting::$setting))||+) {
+                    $(self.$field = default.$field;)+
+                }
+            )*};
+        }
+        reset! {
+            Sampling: validation, extra_rounds;
+            Data: types, cold;
+            LargeCount: large_count;
+            Op: ops;
+            Derived: derived;
+            Window: window;
+            Buffers: separate_buffers;
+            Pairs: pairs, vary_window;
+            Threads | Children: helpers;
+            Partitions: partitions;
+            Collective: memory_limit, start_by_clock;
+            InPlace: in_place;
+            Root: root;
+            TestCalls: test_calls;
+            Topology: topology;
+            OneSided: window_kind, synchronization;
+        }
+        self
+    }
+
+    pub fn places(&self) -> [Place; 2] {
+        self.accelerator
+            .map_or([Place::Host; 2], |accelerator| accelerator.ends.unwrap_or([accelerator.place; 2]))
+    }
+
+    pub fn uses_gpu_memory(&self) -> bool {
+        self.places() != [Place::Host; 2]
+    }
+
+    /// Whether single iterations are to be seen. A batch would average the slow ones away.
+    pub fn shows_tails(&self) -> bool {
+        self.unbatched || !self.percentiles.is_empty()
     }
 }
 

@@ -5,48 +5,55 @@ use std::ffi::c_int;
 
 use super::cases::Case;
 use super::derived;
-use super::family::Family;
 use super::plan::Plan;
-use super::pt2pt::{self, Link};
+use super::ranks::Link;
+use super::settings::Setting;
 use super::topology::Graph;
+use super::trial::Context;
 use crate::built;
 use crate::device::Place;
-use crate::error::{Error, Result};
+use crate::error::{Error, JobError, JobResult, Result, survive};
 use crate::job::Job;
-use crate::mpi::collective::{Flow, Root};
 use crate::mpi::{Buffer, Comm, Payload, Shape};
 
 pub struct Setup<'a> {
-    pub job: &'a Job<'a>,
-    pub plan: &'a Plan,
-    pub links: Vec<Link>,
-    pub graph: Option<Graph>,
+    job: &'a Job<'a>,
+    plan: &'a Plan,
+    links: Vec<Link>,
+    pub graph: Option<Graph<'a>>,
     shape: Option<Shape>,
 }
 
 impl<'a> Setup<'a> {
     /// Collective.
-    pub fn new(job: &'a Job, plan: &'a Plan) -> Result<Self> {
+    pub fn new(job: &'a Job, plan: &'a Plan) -> JobResult<Self> {
         let world = job.world();
-        if plan.startup().gpu {
+        if plan.startup().gpu && plan.benchmark.is_iterated() {
             job.require_gpu(plan.settings.assume_gpu_aware)?;
         }
         let shape = || plan.settings.derived.as_ref().map(derived::shape).transpose();
         let (links, shape) = world.agree(check_job(job, plan).and_then(|links| Ok((links, shape()?))))?;
-        let among_neighbors = plan.family().flow().is_some_and(Flow::among_neighbors);
+        let among_neighbors = plan.benchmark.takes(Setting::Topology);
         let graph = among_neighbors.then(|| Graph::new(world, &plan.settings.topology)).transpose()?;
         let setup = Self { job, plan, links, graph, shape };
-        match setup.check_sizes() {
-            Err(error) if error.shared => setup.free().and(Err(error)),
-            checked => checked.map(|()| setup),
+        if let Err(refusal) = survive(setup.check_sizes())? {
+            setup.free()?;
+            return Err(JobError::Shared(refusal));
         }
+        Ok(setup)
     }
 
     pub fn free(self) -> Result<()> {
         self.graph.map_or(Ok(()), |graph| graph.comm.free())
     }
 
-    pub fn comm(&self) -> &Comm {
+    pub fn context(&self) -> Context<'_> {
+        let Self { job, plan, links, .. } = self;
+        let (settings, choices, conditions) = (&plan.settings, plan.choices, plan.conditions());
+        Context { job, comm: self.comm(), links, settings, choices, conditions }
+    }
+
+    fn comm(&self) -> &Comm<'_> {
         self.graph.as_ref().map_or(self.job.world(), |graph| &graph.comm)
     }
 
@@ -56,17 +63,14 @@ impl<'a> Setup<'a> {
 
     /// The most payloads that any rank has in one buffer.
     fn peers(&self) -> usize {
-        match (&self.graph, self.plan.family().flow()) {
-            (Some(graph), _) => graph.highest_degree,
-            (None, Some(flow)) if flow.per_peer() => self.comm().size(),
-            _ => 1,
-        }
+        let without_graph = || self.plan.benchmark.traffic.payloads_per_buffer(self.comm().size());
+        self.graph.as_ref().map_or_else(without_graph, |graph| graph.highest_degree)
     }
 
     /// Why a size is left out, if it is.
     pub fn reason_to_drop(&self, size: usize) -> Option<String> {
         let limit = self.plan.settings.memory_limit;
-        (self.plan.family().flow().is_some() && size > limit / self.peers())
+        (self.plan.benchmark.takes(Setting::Collective) && size > limit / self.peers())
             .then(|| format!("a buffer would pass the memory limit of {limit} bytes; raise it with -M"))
     }
 
@@ -79,19 +83,16 @@ impl<'a> Setup<'a> {
     /// Whether a count or displacement passes what an int holds, or large counts were asked for.
     fn needs_large_counts(&self, case: Case, size: usize) -> bool {
         let items = if self.is_shaped() { 1 } else { case.elements(size) };
-        let step = match self.plan.family() {
-            Family::Collective(operation, _) => operation.spacing.step(items, self.room(case, size)),
-            _ => 0,
-        };
+        let step = self.plan.benchmark.traffic.displacement_step(items, self.room(case, size));
         self.plan.settings.large_count
             || items.max(step.saturating_mul(self.peers() - 1)) > c_int::MAX as usize
     }
 
-    pub fn payload(&self, case: Case, size: usize) -> Result<Payload> {
+    pub fn payload(&self, case: Case, size: usize) -> Result<Payload<'a>> {
         let elements = case.elements(size);
-        let large = self.plan.family().is_sized() && self.needs_large_counts(case, size);
+        let large = self.plan.benchmark.is_sized() && self.needs_large_counts(case, size);
         let payload = match &self.shape {
-            Some(shape) => Payload::shaped(case.element, elements, large, shape)?,
+            Some(shape) => Payload::shaped(self.job.world(), case.element, elements, large, shape)?,
             None => Payload::new(case.element, elements, large)?,
         };
         Ok(payload.placed(self.place()))
@@ -99,10 +100,10 @@ impl<'a> Setup<'a> {
 
     fn place(&self) -> Place {
         let is_sender = self.links.iter().any(|link| link.sender == self.comm().rank());
-        self.plan.places()[usize::from(!is_sender)]
+        self.plan.choices.places[usize::from(!is_sender)]
     }
 
-    fn check_sizes(&self) -> Result<()> {
+    fn check_sizes(&self) -> JobResult<()> {
         let sizes_of = |&case: &Case| self.plan.sizes(case).into_iter().map(move |size| (case, size));
         let mut trials: Vec<(Case, usize)> = self.plan.cases.allowed.iter().flat_map(sizes_of).collect();
         let dropped = trials.first().and_then(|&(_, size)| Some((size, self.reason_to_drop(size)?)));
@@ -128,35 +129,19 @@ impl<'a> Setup<'a> {
         if self.is_shaped() && case.elements(size) > c_int::MAX as usize {
             return Err(Error::usage(format!("-D covers at most {} elements; lower -m", c_int::MAX)));
         }
-        if !self.plan.family().is_sized() || !self.needs_large_counts(case, size) {
+        if !self.plan.benchmark.is_sized() || !self.needs_large_counts(case, size) {
             return Ok(());
         }
-        let large = |symbol: &&str| format!("{symbol}_c");
-        built::require(match self.plan.family() {
-            Family::Collective(operation, form) => vec![operation.symbol(form, true).to_owned()],
-            Family::OneSided(one_sided) => vec![large(&one_sided.call.symbol())],
-            family => pt2pt::counted_symbols(family).iter().map(large).collect(),
-        })
-        .map_err(|error| error.about(format!("size {size} with large counts")))
+        built::require(self.plan.benchmark.traffic.carriers().iter().map(|symbol| format!("{symbol}_c")))
+            .map_err(|error| error.about(format!("size {size} with large counts")))
     }
 
     /// About how many bytes of the host's memory this rank holds at once.
     fn footprint(&self, room: usize) -> usize {
-        let (plan, rank) = (self.plan, self.comm().rank());
-        let window = plan.windows().into_iter().max().unwrap_or(1);
-        let buffers = match plan.family() {
-            _ if self.place() == Place::Device => 0,
-            Family::Collective(operation, _) => {
-                let is_root = [Root::Fixed(rank), Root::Rotating].contains(&plan.root());
-                let (sent, received) = operation.flow.payloads(operation.peers(self.comm(), is_root));
-                sent + received
-            }
-            Family::Stream(stream) => {
-                stream.buffers(plan, window, self.links.iter().filter(|link| link.has(rank)).count())
-            }
-            Family::OneSided(one_sided) => window * (1 + one_sided.call.buffers()),
-            Family::Threaded => 2 * plan.helpers()[rank],
-            _ => 2,
+        let window = self.plan.windows().into_iter().max().unwrap_or(1);
+        let buffers = match self.place() {
+            Place::Device => 0,
+            _ => self.plan.benchmark.traffic.payloads_held(&self.context(), window),
         };
         buffers.saturating_mul(room + Buffer::OVERHEAD)
     }
@@ -164,7 +149,6 @@ impl<'a> Setup<'a> {
 
 /// Whether the job has the ranks and threads that the plan needs. Gives the links between the ranks.
 fn check_job(job: &Job, plan: &Plan) -> Result<Vec<Link>> {
-    let (family, ranks) = (plan.family(), job.world().size());
     job.runtime.require(plan.startup().threads)?;
     if plan.conditions().validation.is_some() && job.is_heterogeneous() {
         return Err(Error::lacking(
@@ -172,17 +156,9 @@ fn check_job(job: &Job, plan: &Plan) -> Result<Vec<Link>> {
         ));
     }
     plan.settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())?;
-    if let Some(company) = family.company() {
-        let hosts: Vec<&str> = job.ranks.iter().map(|rank| rank.host.as_str()).collect();
-        return company.links(&hosts, plan.settings.pairs.filter(|_| family.is_multi_pair_stream()));
-    }
-    match plan.root() {
-        _ if ranks < 2 => Err(pt2pt::wrong_rank_count("at least 2", ranks)),
-        Root::Fixed(root) if root >= ranks => {
-            Err(Error::usage(format!("-k names rank {root}, but this job has ranks 0 to {}", ranks - 1)))
-        }
-        _ => Ok(Vec::new()),
-    }
+    let hosts: Vec<&str> = job.ranks.iter().map(|rank| rank.host.as_str()).collect();
+    let links = plan.benchmark.ranks.links(&hosts, plan.settings.pairs)?;
+    plan.check_ranks_named(hosts.len()).map(|()| links)
 }
 
 /// Touching more memory than there is would end in the kernel's killer, not in an error.
@@ -190,7 +166,7 @@ fn check_memory(needed: usize) -> Result<()> {
     let meminfo = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
     let kilobytes = meminfo.split_whitespace().skip_while(|&word| word != "MemTotal:").nth(1);
     match kilobytes.and_then(|word| word.parse::<usize>().ok()) {
-        Some(kilobytes) if needed / 1024 > kilobytes => Err(Error::usage(format!(
+        Some(kilobytes) if needed / 1024 > kilobytes => Err(Error::machine(format!(
             "the buffers need {} MiB on a host that has {} MiB; lower -m or -W",
             needed >> 20,
             kilobytes >> 10

@@ -1,208 +1,146 @@
-//! Runs a plan over its types, operations and sizes, and tells a listener of each row as it is measured.
+//! Runs a plan over its types, operations and sizes, and gives a listener each row as it is measured.
 
+use mpimark_results::{Row, SlowestPair, Status};
+
+use super::benchmark::Measure;
 use super::cases::Case;
-use super::family::Family;
+use super::listener::{Event, Listener, Preamble};
 use super::metric::Metric;
-use super::one_sided::Windows;
 use super::plan::Plan;
-use super::pt2pt::Company;
+use super::ranks::Ranks;
 use super::settings::Method;
 use super::setup::Setup;
-use super::trial::{Outcome, Trial};
-use super::verdict::CaseVerdict;
-use crate::error::{Error, Result, warn};
+use super::trial::{Context, Measurement, Trial};
+use super::validation::CaseValidation;
+use crate::error::{Error, JobError, JobResult, Result, survive, warn};
 use crate::job::Job;
 use crate::measure::Timing;
 use crate::mpi::Op;
-use crate::mpi::process::Sleepers;
-use crate::results::{Row, SlowestPair, Status};
-
-#[derive(Clone, Copy)]
-pub enum Event<'a> {
-    Begin(Preamble<'a>),
-    Section(Case),
-    Row(&'a Row),
-    SectionEnd,
-    /// One verdict for each validated pair of type and operation.
-    End(&'a [CaseVerdict]),
-}
-
-/// What is known of a run only once its ranks have met.
-#[derive(Clone, Copy, Default)]
-pub struct Preamble<'a> {
-    pub ranks: usize,
-    pub pairs: usize,
-    /// The sides of a neighbourhood's grid, if it is one, and the seconds that its communicator took.
-    pub topology: Option<(&'a [usize], f64)>,
-}
-
-/// Hears the events on rank 0.
-pub trait Listener {
-    fn hear(&mut self, plan: &Plan, event: Event) -> Result<()>;
-}
-
-struct Sweep<'a> {
-    job: &'a Job<'a>,
-    plan: &'a Plan,
-    listener: &'a mut dyn Listener,
-    windows: Windows<'a>,
-}
 
 /// Collective. Wrong data gives an error after the rows that show it.
-pub fn run(job: &Job, plan: &Plan, listener: &mut dyn Listener) -> Result<()> {
-    let mut sweep = Sweep { job, plan, listener, windows: Windows::new(job.world(), plan) };
-    if plan.family().is_startup() {
-        return sweep.startup();
-    }
+pub fn run(job: &Job, plan: &Plan, listener: &mut dyn Listener) -> JobResult<()> {
     let setup = Setup::new(job, plan)?;
-    let children =
-        if matches!(plan.family(), Family::Forked) { plan.helpers()[job.world().rank()] } else { 0 };
-    let outcome = job.world().agree(Sleepers::fork(children)).and_then(|_sleepers| sweep.cases(&setup));
-    match outcome {
-        Err(error) if !error.shared => Err(error),
-        _ => sweep.windows.free().and_then(|()| setup.free()).and(outcome),
-    }
+    let context = setup.context();
+    let outcome = survive(plan.benchmark.traffic.around(&context, &mut |measure| {
+        Sweeper { plan, setup: &setup, context, listener, measure }.cases()
+    }))?;
+    setup.free()?;
+    outcome.map_err(JobError::Shared)
 }
 
-impl Sweep<'_> {
+struct Sweeper<'a> {
+    plan: &'a Plan,
+    setup: &'a Setup<'a>,
+    context: Context<'a>,
+    listener: &'a mut dyn Listener,
+    measure: &'a mut Measure<'a>,
+}
+
+impl Sweeper<'_> {
     /// If rank 0 cannot write, all ranks stop.
-    fn tell(&mut self, event: Event) -> Result<()> {
-        let heard = if self.job.is_speaker() { self.listener.hear(self.plan, event) } else { Ok(()) };
-        self.job.world().agree(heard)
+    fn emit(&mut self, event: Event) -> JobResult<()> {
+        let job = self.context.job;
+        job.world().agree(if job.is_leader() { self.listener.on_event(self.plan, event) } else { Ok(()) })
     }
 
     fn warn(&self, message: impl std::fmt::Display) {
-        if self.job.is_speaker() {
+        if self.context.job.is_leader() {
             warn(format_args!("{}: {message}", self.plan.benchmark.name));
         }
     }
 
-    fn blank_row(&self, size: usize) -> Row {
-        Row { size: Some(size as u64), ..Row::of(self.plan.benchmark) }
-    }
-
-    fn startup(&mut self) -> Result<()> {
-        let world = self.job.world();
-        self.tell(Event::Begin(Preamble { ranks: world.size(), ..Preamble::default() }))?;
-        if matches!(self.plan.family(), Family::Init) {
-            let rank_means = world.all_gather(&Some(self.job.runtime.startup_time().as_secs_f64()))?;
-            let mut timing =
-                Timing { samples: Vec::new(), rank_means, iterations: 1, batch: 1, settled: None };
-            timing.samples.push(timing.mean());
-            let row = Metric::Latency { operations: 1 }.fill(self.blank_row(0), &timing, &self.plan.settings);
-            self.tell(Event::Row(&row))?;
-        }
-        self.tell(Event::End(&[]))
-    }
-
-    fn cases(&mut self, setup: &Setup) -> Result<()> {
-        let plan = self.plan;
+    fn cases(&mut self) -> JobResult<()> {
+        let (plan, Context { job, comm, links, .. }) = (self.plan, self.context);
         plan.cases.refusals.iter().for_each(|refusal| self.warn(format_args!("left out: {refusal}")));
-        let topology = setup.graph.as_ref().map(|graph| (&graph.sides[..], graph.seconds));
-        self.tell(Event::Begin(Preamble { ranks: setup.comm().size(), pairs: setup.links.len(), topology }))?;
+        let topology = self.setup.graph.as_ref().map(|graph| (&graph.sides[..], graph.seconds));
+        self.emit(Event::Begin(Preamble { ranks: comm.size(), pairs: links.len(), topology }))?;
 
-        let mut verdicts = Vec::new();
-        let told = match self.sections(setup, &mut verdicts) {
-            Err(error) if !error.shared => return Err(error),
-            swept => swept.and_then(|()| self.tell(Event::End(&verdicts))),
-        };
+        let mut validated = Vec::new();
+        let emitted =
+            survive(self.sections(&mut validated).and_then(|()| self.emit(Event::End(&validated))))?;
 
         // Wrong data counts even if the reader of stdout has gone since.
-        let failures: Vec<String> = verdicts.iter().filter_map(CaseVerdict::failure).collect();
+        let failures: Vec<String> = validated.iter().filter_map(CaseValidation::failure).collect();
         let separator = format!("\nmpimark: {}: ", plan.benchmark.name);
-        self.job.world().agree(if failures.is_empty() {
-            told
+        job.world().agree(if failures.is_empty() {
+            emitted
         } else {
             Err(Error::finding(failures.join(&separator)))
         })
     }
 
-    fn sections(&mut self, setup: &Setup, verdicts: &mut Vec<CaseVerdict>) -> Result<()> {
+    fn sections(&mut self, validated: &mut Vec<CaseValidation>) -> JobResult<()> {
         let plan = self.plan;
         // A sweep goes on to complete its table. OMB has no such thing, and stops at the first failure.
         let goes_on = plan.settings.method == Method::Own || plan.cases.ops.len() > 1;
         for &case in &plan.cases.allowed {
-            self.tell(Event::Section(case))?;
-            verdicts.extend(self.sizes(setup, case)?);
-            self.tell(Event::SectionEnd)?;
-            if !goes_on && !verdicts.iter().all(CaseVerdict::passed) {
+            self.emit(Event::Section(case))?;
+            validated.extend(self.sizes(case)?);
+            self.emit(Event::SectionEnd)?;
+            if !goes_on && !validated.iter().all(CaseValidation::passed) {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Gives the verdict of the last size, if it was validated.
-    fn sizes(&mut self, setup: &Setup, case: Case) -> Result<Option<CaseVerdict>> {
-        let (plan, family) = (self.plan, self.plan.family());
-        let mut verdict = None;
-        for size in plan.sizes(case) {
-            for window in plan.windows() {
-                let row = Row {
-                    datatype: family.moves_data().then(|| case.element.name.into()),
-                    op: case.op.map(|op| op.name().into()),
-                    memory: plan.memory(),
-                    window: family.has_window().then_some(window as u64),
-                    ..self.blank_row(size)
-                };
-                if let Some(reason) = setup.reason_to_drop(size) {
+    /// Gives the validation of the last size, if there was one.
+    fn sizes(&mut self, case: Case) -> JobResult<Option<CaseValidation>> {
+        let mut last = None;
+        for size in self.plan.sizes(case) {
+            for window in self.plan.windows() {
+                if let Some(reason) = self.setup.reason_to_drop(size) {
                     self.warn(format_args!("size {size} is skipped: {reason}"));
-                    self.tell(Event::Row(&row.ended(Status::Skipped, reason)))?;
+                    self.emit(Event::Row(&self.plan.row(case, size, window).ended(Status::Skipped, reason)))?;
                     continue;
                 }
-                let measured = self.trial(setup, case, size, window, row);
-                let (row, found) = measured.map_err(|error| error.about(format_args!("size {size}")))?;
-                let told = self.tell(Event::Row(&row));
-                verdict = found;
+                let measured = self.trial(case, size, window);
+                let (row, validation) = measured.map_err(|error| error.about(format_args!("size {size}")))?;
+                let emitted = survive(self.emit(Event::Row(&row)))?;
+                last = validation;
                 if row.status == Status::Failed {
-                    return Ok(verdict);
+                    return Ok(last);
                 }
-                told?;
+                emitted.map_err(JobError::Shared)?;
             }
         }
-        Ok(verdict)
+        Ok(last)
     }
 
-    fn trial(
-        &mut self,
-        setup: &Setup,
-        case: Case,
-        size: usize,
-        window: usize,
-        row: Row,
-    ) -> Result<(Row, Option<CaseVerdict>)> {
-        let (plan, comm, payload) = (self.plan, setup.comm(), setup.payload(case, size)?);
-        let trial =
-            Trial { setup, plan, comm, payload: &payload, op: case.op.unwrap_or(Op::Sum), size, window };
-        let Outcome { timing, metric, findings, overlap } = trial.run(&mut self.windows)?;
+    fn trial(&mut self, case: Case, size: usize, window: usize) -> Result<(Row, Option<CaseValidation>)> {
+        let (plan, context, payload) = (self.plan, self.context, self.setup.payload(case, size)?);
+        let schedule = plan.schedule(size, Some(context.job.clock_cost));
+        let trial = Trial { context, payload: &payload, op: case.op.unwrap_or(Op::Sum), window, schedule };
+        let Measurement { timing, metric, findings, overlap } = (self.measure)(&trial)?;
 
         let transmitted = payload.transmitted_bytes();
         payload.free()?;
-        let mut row = metric.fill(row, &timing, &plan.settings);
-        row.transmitted = (setup.is_shaped() || transmitted != size).then_some(transmitted as u64);
+        let mut row = metric.fill(plan.row(case, size, window), &timing, &plan.settings);
+        row.transmitted = (self.setup.is_shaped() || transmitted != size).then_some(transmitted as u64);
         row.overlap = overlap;
-        row.slowest_pair = self.slowest_pair(setup, &timing, metric);
-        row.ranks = row.ranks.filter(|_| plan.family().flow().is_some());
+        row.slowest_pair = self.slowest_pair(&timing, metric);
+        row.ranks = row.ranks.filter(|_| !plan.benchmark.ranks.are_linked());
 
-        let Some(validation) = &plan.settings.validation else { return Ok((row, None)) };
-        let verdict = CaseVerdict::agree(comm, case, size, &findings)?;
-        if let Some(Err(error)) = validation.log.as_ref().map(|folder| verdict.log(&findings, folder)) {
+        let Some(request) = &plan.settings.validation else { return Ok((row, None)) };
+        let validation = CaseValidation::agree(context.comm, case, size, &findings)?;
+        if let Some(Err(error)) = request.log.as_ref().map(|folder| validation.log(&findings, folder)) {
             warn(format_args!("cannot write the validation log: {error}"));
         }
-        row.validated = Some(verdict.passed());
-        if let Some(failure) = verdict.failure() {
+        row.validated = Some(validation.passed());
+        if let Some(failure) = validation.failure() {
             row = row.ended(Status::Failed, failure);
         }
-        Ok((row, Some(verdict)))
+        Ok((row, Some(validation)))
     }
 
-    fn slowest_pair(&self, setup: &Setup, timing: &Timing, metric: Metric) -> Option<SlowestPair> {
-        self.plan.family().company().filter(|company| matches!(company, Company::Pairs | Company::FanIn))?;
+    fn slowest_pair(&self, timing: &Timing, metric: Metric) -> Option<SlowestPair> {
+        let Context { job, links, .. } = self.context;
         let (sender, seconds) = timing.slowest();
-        let link = setup.links.iter().find(|link| link.sender == sender)?;
+        let has_many_senders = matches!(self.plan.benchmark.ranks, Ranks::Pairs | Ranks::FanIn);
+        let link = links.iter().find(|link| has_many_senders && link.sender == sender)?;
         let ranks = [link.sender, link.receiver];
-        let share = if matches!(metric, Metric::Bandwidth { .. }) { setup.links.len() } else { 1 };
-        let hosts = ranks.map(|rank| self.job.ranks[rank].host.clone());
+        let share = if matches!(metric, Metric::Bandwidth { .. }) { links.len() } else { 1 };
+        let hosts = ranks.map(|rank| job.ranks[rank].host.clone());
         Some(SlowestPair { ranks, hosts, mean: metric.value(seconds) / share as f64 })
     }
 }

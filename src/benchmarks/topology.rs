@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::pair_file::{self, Pair};
 use super::settings::{Topology, limits};
-use crate::error::{Error, Result};
+use crate::error::{Error, JobResult, Result};
 use crate::mpi::{self, Comm, Neighbors};
 
 /// The communicator of a neighbourhood collective.
-pub struct Graph {
-    pub comm: Comm,
+pub struct Graph<'a> {
+    pub comm: Comm<'a>,
     /// Empty for a graph from a file.
     pub sides: Vec<usize>,
     /// What making it took, averaged over the ranks.
@@ -17,11 +17,11 @@ pub struct Graph {
     pub highest_degree: usize,
 }
 
-impl Graph {
+impl<'a> Graph<'a> {
     /// Collective.
-    pub fn new(world: &Comm, topology: &Topology) -> Result<Self> {
+    pub fn new(world: &'a Comm, topology: &Topology) -> JobResult<Self> {
         let (sides, neighbors) = match *topology {
-            Topology::Graph(ref path) => (Vec::new(), in_graph(path, world.rank(), world.size())),
+            Topology::Graph(ref path) => (Vec::new(), in_graph(path, world.rank(), Some(world.size()))),
             Topology::Grid { dimensions, radius } => {
                 let sides = mpi::balanced_dimensions(world, dimensions)?;
                 let neighbors = on_grid(&sides, radius, world.rank());
@@ -31,9 +31,9 @@ impl Graph {
         let neighbors = world.agree(neighbors)?;
         let degree = neighbors.sources.len().max(neighbors.destinations.len());
 
-        let start = mpi::now();
+        let start = world.now();
         let comm = world.graph(neighbors)?;
-        let mut seconds = [(mpi::now() - start) / world.size() as f64];
+        let mut seconds = [(world.now() - start) / world.size() as f64];
         world.sum(&mut seconds)?;
         Ok(Self {
             comm,
@@ -41,6 +41,23 @@ impl Graph {
             seconds: seconds[0],
             highest_degree: world.max(degree.max(1) as f64)? as usize,
         })
+    }
+}
+
+/// Finds what can be found without a job: a bad file and, given the number of ranks, too few of them.
+pub fn check(topology: &Topology, ranks: Option<usize>) -> Result<()> {
+    match (topology, ranks) {
+        (Topology::Graph(path), _) => in_graph(path, 0, ranks).map(drop),
+        (&Topology::Grid { dimensions, radius }, Some(ranks)) if (dimensions, radius) != (1, 1) => {
+            let needed = (2 * radius + 1).saturating_pow(dimensions as u32);
+            if ranks < needed {
+                return Err(Error::usage(format!(
+                    "-N cart:{dimensions}:{radius} needs at least {needed} ranks, but this job has {ranks}"
+                )));
+            }
+            Ok(())
+        }
+        _ => Ok(()),
     }
 }
 
@@ -70,11 +87,11 @@ fn on_grid(sides: &[usize], radius: usize, rank: usize) -> Result<Neighbors> {
     within_limit(Neighbors { sources: cells.clone(), destinations: cells })
 }
 
-fn in_graph(path: &Path, rank: usize, ranks: usize) -> Result<Neighbors> {
+fn in_graph(path: &Path, rank: usize, ranks: Option<usize>) -> Result<Neighbors> {
     let mut neighbors = Neighbors::default();
     for Pair { line, values: [source, destination] } in pair_file::read(path, ["SOURCE", "DEST"])? {
         let highest = source.max(destination);
-        if highest >= ranks {
+        if let Some(ranks) = ranks.filter(|&ranks| highest >= ranks) {
             let why = format!("there is no rank {highest}: this job has ranks 0 to {}", ranks - 1);
             return Err(pair_file::error_at(path, line, why));
         }

@@ -2,10 +2,7 @@
 
 use super::options::{Options, Subject};
 use super::values::{self, Parsed, named, names, number};
-use crate::benchmarks::one_sided::Synchronization;
-use crate::benchmarks::pt2pt::Exchange;
-use crate::benchmarks::{Family, Method, limits};
-use crate::mpi::collective::Flow;
+use crate::benchmarks::{Benchmark, Counts, Messages, Method, Setting, Settings, Synchronization, limits};
 use crate::mpi::{Element, Op, WindowKind};
 use crate::output::Format;
 
@@ -29,7 +26,8 @@ pub struct Flag {
     pub long: &'static str,
     pub takes: Takes,
     pub reach: Reach,
-    pub applies: fn(Family) -> bool,
+    /// What a benchmark must take to have this flag, unless all have it.
+    pub setting: Option<Setting>,
     /// Empty for a flag that is accepted only because OMB accepts it.
     pub help: fn(Subject) -> String,
     pub set: fn(&mut Options, &str) -> Parsed<()>,
@@ -48,42 +46,27 @@ macro_rules! set {
 
 /// The help of a flag that the startup benchmarks accept and ignore, as OMB's do.
 fn unless_startup(subject: Subject, help: String) -> String {
-    if subject.family.is_some_and(Family::is_startup) { String::new() } else { help }
+    if subject.benchmark.is_none_or(Benchmark::is_iterated) { help } else { String::new() }
 }
 
-fn by_size(family: Family, count: fn(Family, usize) -> u64) -> String {
-    match (count(family, 0), count(family, usize::MAX)) {
-        (small, large) if small == large || !family.is_sized() => small.to_string(),
-        (small, large) => format!("{small}, or {large} above {} bytes", Family::LARGE),
-    }
-}
-
-fn counted_default(subject: Subject, adaptive: &str, count: fn(Family, usize) -> u64) -> String {
-    let fixed = subject.family.map_or("OMB's".into(), |family| by_size(family, count));
+fn counted_default(subject: Subject, adaptive: &str, count: fn(Counts) -> u64) -> String {
+    let by_size = |benchmark: &Benchmark| match [0, usize::MAX].map(|size| count(benchmark.counts(size))) {
+        [small, large] if small == large || !benchmark.is_sized() => small.to_string(),
+        [small, large] => format!("{small}, or {large} above {} bytes", Counts::SMALL),
+    };
+    let fixed = subject.benchmark.map_or("OMB's".into(), by_size);
     if subject.method == Method::Omb { fixed } else { format!("{adaptive} {fixed}") }
 }
 
 /// A default that depends on the benchmark.
-fn own<T: ToString>(subject: Subject, default: impl Fn(Family) -> T) -> String {
-    subject.family.map_or("each benchmark's own".into(), |family| default(family).to_string())
+fn own<T: ToString>(subject: Subject, default: impl Fn(&Benchmark) -> T) -> String {
+    subject.benchmark.map_or("each benchmark's own".into(), |benchmark| default(benchmark).to_string())
 }
 
-fn name_of<T: PartialEq>(value: Option<T>, choices: &[(&'static str, T)]) -> &'static str {
-    choices.iter().find(|(_, choice)| Some(choice) == value.as_ref()).map_or("", |(name, _)| name)
+fn helpers(benchmark: &Benchmark) -> String {
+    benchmark.defaults.helpers.map(|count| count.to_string()).join(":")
 }
 
-fn is_two_sided(family: Family) -> bool {
-    family.company().is_some() && family.one_sided().is_none()
-}
-
-fn is_partitioned(family: Family) -> bool {
-    matches!(family, Family::PingPong(Exchange::Partitioned, _))
-}
-
-const ANY: fn(Family) -> bool = |_| true;
-const TIMED: fn(Family) -> bool = |family| !family.is_startup();
-const COLLECTIVE: fn(Family) -> bool = |family| family.flow().is_some();
-const ONE_SIDED: fn(Family) -> bool = |family| family.one_sided().is_some();
 const HIDDEN: fn(Subject) -> String = |_| String::new();
 
 use Reach::{Everywhere, OneBenchmark, OwnMethod};
@@ -92,79 +75,92 @@ use Takes::{Nothing, Optional, Value};
 #[rustfmt::skip]
 pub static FLAGS: &[Flag] = &[
     Flag {
-        short: Some('m'), long: "message-size", takes: Value("[MIN:]MAX[:FACTOR]"), reach: Everywhere, applies: ANY,
-        help: |subject| match subject.family {
-            Some(family) if !family.is_sized() => String::new(),
-            _ => format!(
-                "Sizes in bytes, such as 8:8, 0:4K or 2^10:2^20:4 [default: {}]",
-                own(subject, |family| format!("{}:{}", family.default_type().size, family.default_max_size()))
-            ),
+        short: Some('m'), long: "message-size", takes: Value("[MIN:]MAX[:FACTOR]"), reach: Everywhere,
+        setting: None,
+        help: |subject| {
+            let range = match subject.benchmark.map(|it| (it.messages, it.defaults.datatype.size)) {
+                Some((Messages::UpTo(max), min)) => format!("{min}:{max}"),
+                Some(_) => return String::new(),
+                None => "each benchmark's own".into(),
+            };
+            format!("Sizes in bytes, such as 8:8, 0:4K or 2^10:2^20:4 [default: {range}]")
         },
         set: set!(|text| settings.sizes = values::sizes(text)?),
     },
     Flag {
-        short: Some('i'), long: "iterations", takes: Value("N"), reach: Everywhere, applies: ANY,
+        short: Some('i'), long: "iterations", takes: Value("N"), reach: Everywhere,
+        setting: None,
         help: |subject| unless_startup(subject, format!(
             "Timed iterations at each size [default: {}]",
-            counted_default(subject, "until settled; with -c", |family, size| family.counts(size).iterations)
+            counted_default(subject, "until settled; with -c", |counts| counts.iterations)
         )),
         set: set!(|text| settings.iterations = Some(number(text, 1..=limits::ITERATIONS)?)),
     },
     Flag {
-        short: Some('x'), long: "warmup", takes: Value("N"), reach: Everywhere, applies: ANY,
+        short: Some('x'), long: "warmup", takes: Value("N"), reach: Everywhere,
+        setting: None,
         help: |subject| unless_startup(subject, format!(
             "Untimed iterations first [default: {}]",
-            counted_default(subject, "a tenth of the budget; with -i or -c", |family, size| family.counts(size).warmup)
+            counted_default(subject, "a tenth of the budget; with -i or -c", |counts| counts.warmup)
         )),
         set: set!(|text| settings.warmup = Some(number(text, 0..=limits::ITERATIONS)?)),
     },
     Flag {
-        short: None, long: "budget", takes: Value("MS"), reach: OwnMethod, applies: TIMED,
+        short: None, long: "budget", takes: Value("MS"), reach: OwnMethod,
+        setting: Some(Setting::Sampling),
         help: |subject| format!("Longest time to sample one row for [default: {}]", subject.defaults().budget * 1e3),
         set: set!(|text| settings.budget = number(text, 0.1..=86_400_000.0)? / 1e3),
     },
     Flag {
-        short: None, long: "precision", takes: Value("PERCENT"), reach: OwnMethod, applies: TIMED,
+        short: None, long: "precision", takes: Value("PERCENT"), reach: OwnMethod,
+        setting: Some(Setting::Sampling),
         help: |subject| format!("Spread at which a row has settled [default: {}]", subject.defaults().precision * 100.0),
         set: set!(|text| settings.precision = number(text.trim_end_matches('%'), 0.0..=100.0)? / 100.0),
     },
     Flag {
-        short: None, long: "cold", takes: Nothing, reach: OwnMethod, applies: Family::moves_data,
+        short: None, long: "cold", takes: Nothing, reach: OwnMethod,
+        setting: Some(Setting::Data),
         help: |_| "Flush the buffers from the processor's caches before each iteration".into(),
         set: set!(settings.cold = true),
     },
     Flag {
-        short: None, long: "start", takes: Value("HOW"), reach: OwnMethod, applies: COLLECTIVE,
+        short: None, long: "start", takes: Value("HOW"), reach: OwnMethod,
+        setting: Some(Setting::Collective),
         help: |_| "Start each collective after a `barrier`, or at one instant by `clock` [default: barrier]".into(),
         set: set!(|text| settings.start_by_clock = named(text, &[("barrier", false), ("clock", true)])?),
     },
     Flag {
-        short: Some('z'), long: "tail-lat", takes: Optional("PERCENTS"), reach: Everywhere, applies: ANY,
+        short: Some('z'), long: "tail-lat", takes: Optional("PERCENTS"), reach: Everywhere,
+        setting: None,
         help: |subject| unless_startup(subject, "Show percentiles, such as -z25,75; alone, 50,90,99".into()),
         set: set!(|text| settings.percentiles = values::percentiles(text)?),
     },
     Flag {
-        short: Some('f'), long: "full", takes: Nothing, reach: Everywhere, applies: COLLECTIVE,
+        short: Some('f'), long: "full", takes: Nothing, reach: Everywhere,
+        setting: Some(Setting::Collective),
         help: |_| "Show the fastest and slowest rank, or the parts of a nonblocking call's time".into(),
         set: set!(columns.full = true),
     },
     Flag {
-        short: Some('c'), long: "validation", takes: Optional("log[:DIR]"), reach: Everywhere, applies: TIMED,
+        short: Some('c'), long: "validation", takes: Optional("log[:DIR]"), reach: Everywhere,
+        setting: Some(Setting::Sampling),
         help: |_| "Check all data; with log, list mismatches in a new folder [default DIR: validation_output]".into(),
         set: set!(|text| settings.validation = Some(values::validation(text)?)),
     },
     Flag {
-        short: Some('u'), long: "validation-warmup", takes: Value("N"), reach: Everywhere, applies: TIMED,
+        short: Some('u'), long: "validation-warmup", takes: Value("N"), reach: Everywhere,
+        setting: Some(Setting::Sampling),
         help: |subject| format!(
-            "With -c, untimed rounds before each timed one [default: {}]", own(subject, Family::default_extra_rounds)
+            "With -c, untimed rounds before each timed one [default: {}]", own(subject, |it| it.defaults.extra_rounds)
         ),
         set: set!(|text| settings.extra_rounds = Some(number(text, 0..=10)?)),
     },
     Flag {
-        short: Some('T'), long: "type", takes: Value("TYPES"), reach: Everywhere, applies: Family::moves_data,
+        short: Some('T'), long: "type", takes: Value("TYPES"), reach: Everywhere,
+        setting: Some(Setting::Data),
         help: |subject| format!(
             "Datatypes, such as mpi_int, uint8,double or all [default: {}]",
-            own(subject, |family| family.default_type().name.to_lowercase())
+            own(subject, |it| it.defaults.datatype.name.to_lowercase())
         ),
         set: |options, text| {
             let ombs = [Element::CHAR, Element::INT, Element::FLOAT, Element::DOUBLE];
@@ -173,30 +169,32 @@ pub static FLAGS: &[Flag] = &[
         },
     },
     Flag {
-        short: None, long: "op", takes: Value("OPS"), reach: Everywhere, applies: Family::takes_op,
+        short: None, long: "op", takes: Value("OPS"), reach: Everywhere,
+        setting: Some(Setting::Op),
         help: |_| "Operations, such as max, land,bxor or all [default: sum]".into(),
         set: |options, text| values::choose(&mut options.settings.ops, text, Op::ALL, Op::ALL, Op::name),
     },
     Flag {
         short: Some('D'), long: "ddt", takes: Value("SHAPE"), reach: OneBenchmark,
-        applies: |family| {
-            family.moves_data() && family.one_sided().is_none() && !family.takes_op() && !is_partitioned(family)
-        },
+        setting: Some(Setting::Derived),
         help: |_| "Send a derived datatype: cont, vect:STRIDE:BLOCK or indx:FILE".into(),
         set: set!(|text| settings.derived = Some(values::derived(text)?)),
     },
     Flag {
-        short: None, long: "large-count", takes: Nothing, reach: Everywhere, applies: Family::is_sized,
+        short: None, long: "large-count", takes: Nothing, reach: Everywhere,
+        setting: Some(Setting::LargeCount),
         help: |_| "Use the _c form of each call [default: only when a count needs it]".into(),
         set: set!(settings.large_count = true),
     },
     Flag {
-        short: Some('I'), long: "session", takes: Nothing, reach: Everywhere, applies: ANY,
+        short: Some('I'), long: "session", takes: Nothing, reach: Everywhere,
+        setting: None,
         help: |_| "Start MPI through a session in place of MPI_Init".into(),
         set: set!(settings.session = true),
     },
     Flag {
-        short: Some('M'), long: "mem-limit", takes: Value("BYTES"), reach: Everywhere, applies: COLLECTIVE,
+        short: Some('M'), long: "mem-limit", takes: Value("BYTES"), reach: Everywhere,
+        setting: Some(Setting::Collective),
         help: |subject| format!(
             "Skip sizes at which a collective's buffer would be larger; at least 1M [default: {}]",
             subject.defaults().memory_limit
@@ -205,145 +203,159 @@ pub static FLAGS: &[Flag] = &[
     },
     Flag {
         short: Some('l'), long: "in-place", takes: Nothing, reach: Everywhere,
-        applies: |family| family.flow().is_some_and(Flow::works_in_place),
+        setting: Some(Setting::InPlace),
         help: |_| "Pass MPI_IN_PLACE".into(),
         set: set!(settings.in_place = true),
     },
     Flag {
         short: Some('k'), long: "root-rank", takes: Value("ROOT"), reach: Everywhere,
-        applies: |family| family.flow().is_some_and(Flow::has_root),
+        setting: Some(Setting::Root),
         help: |_| "fixed:RANK, or rotate for each rank in turn [default: fixed:0]".into(),
         set: set!(|text| settings.root = values::root(text)?),
     },
     Flag {
         short: Some('N'), long: "nhbr", takes: Value("TOPOLOGY"), reach: Everywhere,
-        applies: |family| family.flow().is_some_and(Flow::among_neighbors),
+        setting: Some(Setting::Topology),
         help: |_| "cart:DIMENSIONS:RADIUS, or graph:FILE with `SOURCE, DEST` lines [default: cart:1:1]".into(),
         set: set!(|text| settings.topology = values::topology(text)?),
     },
     Flag {
-        short: Some('w'), long: "win-options", takes: Value("KIND"), reach: Everywhere, applies: ONE_SIDED,
-        help: |subject| format!("The kind of window: {} [default: {}]", names(WindowKind::NAMED), own(subject, |family| {
-            name_of(family.one_sided().map(|kind| kind.default_window_kind()), WindowKind::NAMED)
-        })),
+        short: Some('w'), long: "win-options", takes: Value("KIND"), reach: Everywhere,
+        setting: Some(Setting::OneSided),
+        help: |subject| format!("The kind of window: {} [default: {}]", names(WindowKind::NAMED), own(subject, |it| it.defaults.window_kind.name())),
         set: set!(|text| settings.window_kind = Some(named(text, WindowKind::NAMED)?)),
     },
     Flag {
-        short: Some('s'), long: "sync-option", takes: Value("MODE"), reach: Everywhere, applies: ONE_SIDED,
+        short: Some('s'), long: "sync-option", takes: Value("MODE"), reach: Everywhere,
+        setting: Some(Setting::OneSided),
         help: |subject| {
-            let kind = subject.family.and_then(Family::one_sided);
+            let with = |mode| Settings { synchronization: Some(mode), ..Settings::default() };
             let mut modes = Synchronization::NAMED.to_vec();
-            modes.retain(|&(_, mode)| kind.is_none_or(|kind| kind.accepts(mode).is_ok()));
-            let default = own(subject, |_| name_of(kind.map(|kind| kind.default_synchronization()), &modes));
+            modes.retain(|&(_, mode)| subject.benchmark.is_none_or(|it| it.traffic.check(&with(mode)).is_ok()));
+            let default = own(subject, |it| it.defaults.synchronization.name());
             format!("The synchronization: {} [default: {default}]", names(&modes))
         },
         set: set!(|text| settings.synchronization = Some(named(text, Synchronization::NAMED)?)),
     },
     Flag {
-        short: Some('W'), long: "window-size", takes: Value("N"), reach: Everywhere, applies: Family::has_window,
+        short: Some('W'), long: "window-size", takes: Value("N"), reach: Everywhere,
+        setting: Some(Setting::Window),
         help: |subject| format!("Messages in flight at once [default: {}]", subject.defaults().window),
         set: set!(|text| settings.window = number(text, 1..=limits::WINDOW)?),
     },
     Flag {
-        short: Some('b'), long: "buffer-num", takes: Value("HOW"), reach: Everywhere, applies: is_two_sided,
+        short: Some('b'), long: "buffer-num", takes: Value("HOW"), reach: Everywhere,
+        setting: Some(Setting::Buffers),
         help: |_| "A `single` buffer for a whole window, or `multiple` ones [default: single]".into(),
         set: set!(|text| settings.separate_buffers = named(text, &[("single", false), ("multiple", true)])?),
     },
     Flag {
-        short: Some('p'), long: "num-pairs", takes: Value("N"), reach: Everywhere, applies: Family::is_multi_pair_stream,
+        short: Some('p'), long: "num-pairs", takes: Value("N"), reach: Everywhere,
+        setting: Some(Setting::Pairs),
         help: |_| "Pairs that take part [default: half the ranks]".into(),
         set: set!(|text| settings.pairs = Some(number(text, 1..=i32::MAX as usize)?)),
     },
     Flag {
         short: Some('R'), long: "print-rate", takes: Value("0|1"), reach: OneBenchmark,
-        applies: Family::is_multi_pair_stream,
+        setting: Some(Setting::Pairs),
         help: |_| "Show the message rate [default: 1]".into(),
         set: set!(|text| columns.message_rate = named(text, &[("0", false), ("1", true)])?),
     },
     Flag {
-        short: Some('V'), long: "vary-window", takes: Nothing, reach: OneBenchmark, applies: Family::is_multi_pair_stream,
+        short: Some('V'), long: "vary-window", takes: Nothing, reach: OneBenchmark,
+        setting: Some(Setting::Pairs),
         help: |_| "Measure windows of 1, 2, 4 ... 128 messages".into(),
         set: set!(settings.vary_window = true),
     },
     Flag {
-        short: Some('q'), long: "partitions", takes: Value("N"), reach: Everywhere, applies: is_partitioned,
+        short: Some('q'), long: "partitions", takes: Value("N"), reach: Everywhere,
+        setting: Some(Setting::Partitions),
         help: |subject| format!("Partitions in a message, or the most below that which divide it [default: {}]", subject.defaults().partitions),
         set: set!(|text| settings.partitions = number(text, 1..=limits::PARTITIONS)?),
     },
 
     // OMB gives -t four meanings under one long name.
     Flag {
-        short: Some('t'), long: "num-test-calls", takes: Value("N"), reach: OneBenchmark, applies: Family::is_nonblocking,
+        short: Some('t'), long: "num-test-calls", takes: Value("N"), reach: OneBenchmark,
+        setting: Some(Setting::TestCalls),
         help: |subject| format!("Calls of MPI_Test during the computation [default: {}]", subject.defaults().test_calls),
         set: set!(|text| settings.test_calls = number(text, 0..=limits::TEST_CALLS)?),
     },
     Flag {
         short: Some('t'), long: "num-test-calls", takes: Value("[SEND:]RECV"), reach: OneBenchmark,
-        applies: |family| matches!(family, Family::Threaded),
+        setting: Some(Setting::Threads),
         help: |subject| format!("Threads of the sender and the receiver [default: {}]", own(subject, helpers)),
         set: set!(|text| settings.helpers = Some(values::helpers(text, 1)?)),
     },
     Flag {
         short: Some('t'), long: "num-test-calls", takes: Value("[SEND:]RECV"), reach: OneBenchmark,
-        applies: |family| matches!(family, Family::Forked),
+        setting: Some(Setting::Children),
         help: |subject| format!("Children that the sender and the receiver fork [default: {}]", own(subject, helpers)),
         set: set!(|text| settings.helpers = Some(values::helpers(text, 0)?)),
     },
     Flag {
         short: Some('t'), long: "num-test-calls", takes: Value("N"), reach: OneBenchmark,
-        applies: |family| matches!(family, Family::Stream(_)),
+        setting: Some(Setting::IgnoredTestCalls),
         help: HIDDEN,
         set: |_, text| number(text, 0..=limits::TEST_CALLS).map(drop),
     },
 
     Flag {
-        short: Some('o'), long: "output", takes: Value("FILE"), reach: Everywhere, applies: ANY,
+        short: Some('o'), long: "output", takes: Value("FILE"), reach: Everywhere,
+        setting: None,
         help: |_| "Also keep the results in a file: CSV if it ends in .csv, otherwise JSON".into(),
         set: set!(|text| destination.file = Some(text.into())),
     },
     Flag {
-        short: None, long: "format", takes: Value("FORMAT"), reach: OwnMethod, applies: ANY,
+        short: None, long: "format", takes: Value("FORMAT"), reach: OwnMethod,
+        setting: None,
         help: |_| "text, json or csv: of stdout, or with -o of the file [default: text]".into(),
         set: set!(|text| destination.format = named(text, FORMATS)?),
     },
     Flag {
-        short: None, long: "samples", takes: Nothing, reach: OwnMethod, applies: ANY,
+        short: None, long: "samples", takes: Nothing, reach: OwnMethod,
+        setting: None,
         help: |_| "Keep every sample in the JSON or CSV results".into(),
         set: set!(settings.keep_samples = true),
     },
     Flag {
-        short: Some('G'), long: "graph", takes: Value("FORMS"), reach: OneBenchmark, applies: TIMED,
+        short: Some('G'), long: "graph", takes: Value("FORMS"), reach: OneBenchmark,
+        setting: Some(Setting::Sampling),
         help: |_| "Plot each iteration at each size: tty on stderr, png in the working folder, or tty,png".into(),
-        set: super::report::graphs,
+        set: |options, text| {
+            (options.settings.keep_samples, options.settings.unbatched) = (true, true);
+            values::graphs(&mut options.graphs, text)
+        },
     },
 
     Flag {
-        short: Some('a'), long: "array-size", takes: Value("N"), reach: OneBenchmark, applies: COLLECTIVE, help: HIDDEN,
+        short: Some('a'), long: "array-size", takes: Value("N"), reach: OneBenchmark,
+        setting: Some(Setting::Collective), help: HIDDEN,
         set: |_, text| number(text, 1..=usize::MAX).map(drop),
     },
     Flag {
-        short: Some('r'), long: "cuda-target", takes: Value("WHERE"), reach: OneBenchmark, applies: COLLECTIVE, help: HIDDEN,
+        short: Some('r'), long: "cuda-target", takes: Value("WHERE"), reach: OneBenchmark,
+        setting: Some(Setting::Collective), help: HIDDEN,
         set: |_, text| named(text, &[("cpu", ())]).map_err(|_| "mpimark computes on the cpu only".into()),
     },
     Flag {
-        short: Some('d'), long: "accelerator", takes: Value("KIND"), reach: Everywhere, applies: TIMED,
+        short: Some('d'), long: "accelerator", takes: Value("KIND"), reach: Everywhere,
+        setting: Some(Setting::Sampling),
         help: |_| "Put the buffers in `cuda` device memory or in `managed` memory [default: host memory]".into(),
         set: set!(|text| settings.accelerator = Some(values::accelerator(text)?)),
     },
     Flag {
-        short: None, long: "assume-gpu-aware", takes: Nothing, reach: Everywhere, applies: TIMED,
+        short: None, long: "assume-gpu-aware", takes: Nothing, reach: Everywhere,
+        setting: Some(Setting::Sampling),
         help: |_| "With -d, go ahead although the library does not say that it is CUDA-aware".into(),
         set: set!(settings.assume_gpu_aware = true),
     },
     Flag {
-        short: Some('P'), long: "papi", takes: Value("EVENTS"), reach: OneBenchmark, applies: TIMED, help: HIDDEN,
+        short: Some('P'), long: "papi", takes: Value("EVENTS"), reach: OneBenchmark,
+        setting: Some(Setting::Sampling), help: HIDDEN,
         set: |_, _| Err("PAPI counters are not supported; run under `perf stat` instead".into()),
     },
 ];
 
 const FORMATS: &[(&str, Option<Format>)] =
     &[("text", None), ("json", Some(Format::Json)), ("csv", Some(Format::Csv))];
-
-fn helpers(family: Family) -> String {
-    family.default_helpers().map(|count| count.to_string()).join(":")
-}

@@ -1,31 +1,35 @@
-//! The command lines of `run` and `check`, which start their own ranks.
+//! The command line of `run`, and the part that it shares with `check`: both start their own ranks.
 
 use std::time::Duration;
 
-use clap::{Arg, ArgMatches, Command};
+use clap::{ArgMatches, Args, Command, FromArgMatches};
 
+use super::arguments::{read, with_flags};
 use super::options::{Options, Subject};
-use super::strings;
 use super::values::{Parsed, number};
 use crate::benchmarks::Method;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::launch::Launcher;
 
-const SELECTION: Subject = Subject { family: None, method: Method::Own };
+const SELECTION: Subject = Subject { benchmark: None, method: Method::Own };
 
+#[derive(Args)]
 pub struct LaunchOptions {
+    /// Names, globs, or families such as pt2pt, collective and one-sided [default: all]
+    #[arg(value_name = "PATTERN")]
     pub patterns: Vec<String>,
+    /// Ranks to start [default: 2]
+    #[arg(short = 'n', long, value_parser = |text: &str| number(text, 1..=i32::MAX as usize))]
     pub ranks: Option<usize>,
+    /// What starts the ranks, such as "srun -N 2" [default: the MPI's own mpiexec]
+    #[arg(long = "launcher", value_name = "COMMAND")]
     pub command: Option<String>,
+    /// Time without progress that counts as a hang [default: 20, and more for long rows; 620 with -c]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// The tasks of a rank that a supervisor has started.
+    #[arg(long, value_delimiter = ',', hide = true)]
     pub worker: Option<Vec<String>>,
-}
-
-pub struct RunRequest {
-    pub(crate) launch: LaunchOptions,
-    pub(crate) launches: usize,
-    pub(crate) options: Options,
 }
 
 fn seconds(text: &str) -> Parsed<Duration> {
@@ -33,38 +37,6 @@ fn seconds(text: &str) -> Parsed<Duration> {
 }
 
 impl LaunchOptions {
-    pub fn arguments(patterns: &'static str, fewest_ranks: usize, default_timeout: &str) -> [Arg; 5] {
-        [
-            Arg::new("patterns").value_name("PATTERN").num_args(0..).help(patterns),
-            Arg::new("ranks")
-                .short('n')
-                .long("ranks")
-                .value_name("RANKS")
-                .value_parser(move |text: &str| number(text, fewest_ranks..=i32::MAX as usize))
-                .help(format!("Ranks to start [default: {}]", Launcher::DEFAULT_RANKS)),
-            Arg::new("launcher")
-                .long("launcher")
-                .value_name("COMMAND")
-                .help("What starts the ranks, such as \"srun -N 2\" [default: the MPI's own mpiexec]"),
-            Arg::new("timeout")
-                .long("timeout")
-                .value_name("SECONDS")
-                .value_parser(seconds)
-                .help(format!("Time without progress that counts as a hang [default: {default_timeout}]")),
-            Arg::new("worker").long("worker").value_delimiter(',').hide(true),
-        ]
-    }
-
-    pub fn read(matches: &ArgMatches) -> Self {
-        Self {
-            patterns: strings(matches, "patterns").map(str::to_owned).collect(),
-            ranks: matches.get_one("ranks").copied(),
-            command: matches.get_one("launcher").cloned(),
-            timeout: matches.get_one("timeout").copied(),
-            worker: matches.get_many("worker").map(|tasks| tasks.cloned().collect()),
-        }
-    }
-
     /// Whether the user has said how to start ranks.
     pub fn names_a_launch(&self) -> bool {
         self.ranks.is_some() || self.command.is_some()
@@ -75,24 +47,29 @@ impl LaunchOptions {
     }
 }
 
+pub struct RunRequest {
+    pub launch: LaunchOptions,
+    pub launches: usize,
+    pub options: Options,
+}
+
+/// The flags of `run` that are not those of the benchmarks.
+#[derive(Args)]
+struct RunFlags {
+    #[command(flatten)]
+    launch: LaunchOptions,
+    /// Repeat in fresh launches and shuffled order; from 6 on, intervals rest on them
+    #[arg(long, value_name = "K", default_value = "1", value_parser = |text: &str| number(text, 1..=10_000usize))]
+    launches: usize,
+}
+
 pub fn run_command() -> Command {
-    let patterns = "Names, globs, or families such as pt2pt, collective and one-sided [default: all]";
-    let command = Command::new("run")
+    with_flags(RunFlags::augment_args(Command::new("run")), SELECTION)
         .about("Run a selection of benchmarks, starting the ranks or inside a launcher")
         .after_help("A flag of the benchmarks applies to those that take it.")
-        .args(LaunchOptions::arguments(patterns, 1, "20, and more for long rows; 620 with -c"))
-        .arg(
-            Arg::new("launches")
-                .long("launches")
-                .value_name("K")
-                .value_parser(|text: &str| number(text, 1..=10_000usize))
-                .default_value("1")
-                .help("Repeat in fresh launches and shuffled order; from 6 on, intervals rest on them"),
-        );
-    SELECTION.add_flags(command)
 }
 
 pub fn run_request(matches: &ArgMatches) -> Result<RunRequest> {
-    let launches = matches.get_one("launches").copied().unwrap_or(1);
-    Ok(RunRequest { launch: LaunchOptions::read(matches), launches, options: SELECTION.read(matches)? })
+    let RunFlags { launch, launches } = RunFlags::from_arg_matches(matches).map_err(Error::usage)?;
+    Ok(RunRequest { launch, launches, options: read(matches, SELECTION)? })
 }

@@ -1,62 +1,100 @@
 //! The command line. OMB's spellings end here, as typed options.
 
+mod arguments;
 mod check;
-mod compare;
 mod features;
 mod flags;
 mod launching;
 mod options;
-mod report;
 mod values;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use check::{CheckFormat, CheckRequest};
-use clap::{Arg, ArgAction, ArgMatches, Command};
-pub use compare::CompareRequest;
+use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand, ValueEnum};
 pub use features::FeaturesRequest;
 pub use launching::RunRequest;
+use mpimark_results::commands::{Compare, Report};
 pub use options::Options;
 use options::Subject;
-pub use report::ReportRequest;
 
 use crate::benchmarks::{self, Benchmark, Method};
 use crate::error::{Error, Result};
-use crate::{built, face, output};
+use crate::{built, invocation, output};
 
 pub enum Request {
     /// Help or the version.
     Print(String),
-    Features(FeaturesRequest),
-    List,
-    Install(PathBuf),
-    Check(CheckRequest),
-    Hosts {
-        as_json: bool,
-    },
+    Plain(Box<PlainCommand>),
     Run(Box<RunRequest>),
-    Compare(CompareRequest),
-    Report(ReportRequest),
     Benchmark(Box<BenchmarkRequest>),
 }
 
+/// The commands that take none of the benchmarks' flags.
+#[derive(Subcommand)]
+pub enum PlainCommand {
+    /// Show what the MPI library had when this program was built
+    Features(FeaturesRequest),
+    /// List every benchmark: enabled, or the symbols that it lacks
+    List,
+    /// Find out whether each feature that links also works; starts its own ranks
+    Check(CheckRequest),
+    /// Under a launcher, show each rank's host, binding and way of representing data
+    Hosts {
+        /// How to print the survey
+        #[arg(long, ignore_case = true, default_value = "text")]
+        format: HostsFormat,
+    },
+    Compare(Compare),
+    Report(Report),
+    /// Install this program, OMB's tree of links, the feature report, manuals and completions
+    Install {
+        /// Where to install; under $DESTDIR if that is set
+        prefix: PathBuf,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum HostsFormat {
+    Text,
+    Json,
+}
+
 pub struct BenchmarkRequest {
-    pub(crate) benchmark: &'static Benchmark,
-    pub(crate) options: Options,
+    pub benchmark: &'static Benchmark,
+    pub options: Options,
 }
 
 pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Request> {
-    let words = options::mark_placements(words.collect());
-    let omb = face::omb_benchmark().map(|name| {
+    let omb = invocation::omb_benchmark().map(|name| {
         benchmarks::find(&name)
             .ok_or_else(|| Error::usage(format!("no benchmark is called osu_{name}; see `mpimark list`")))
     });
-    let omb = omb.transpose()?;
+    let (omb, words) = (omb.transpose()?, arguments::mark_placements(words.collect()));
+    parse_words(omb, &words).map_err(|error| blame_single_dash(omb, &words).unwrap_or(error))
+}
+
+/// A word such as `-msglog` is read as `-m sglog`, and the error that follows may be about something else.
+fn blame_single_dash(omb: Option<&'static Benchmark>, words: &[OsString]) -> Option<Error> {
+    let (command, flags) = words.split_at_checked(if omb.is_some() { 1 } else { 2 })?;
+    let error_of = |flags: &[OsString]| parse_words(omb, &[command, flags].concat()).err();
+    flags.iter().enumerate().find_map(|(index, word)| {
+        let name = word.to_str()?.strip_prefix('-')?;
+        let looks_long = name.len() > 2 && name.chars().take(3).all(|it| it.is_ascii_alphabetic());
+        // It may be several short flags, of which the last takes the next word.
+        looks_long.then(|| error_of(&flags[index..flags.len().min(index + 2)]))??;
+        let cause = error_of(&flags[index..=index])?;
+        Some(Error::usage(format!(
+            "-{name} is no flag of this command (long flags take two dashes; see --help). Read as short flags: {cause}"
+        )))
+    })
+}
+
+fn parse_words(omb: Option<&'static Benchmark>, words: &[OsString]) -> Result<Request> {
     let command = omb.map_or_else(program, |benchmark| {
         benchmark_command(Command::new(format!("osu_{}", benchmark.name)), benchmark, Method::Omb)
     });
-
     let matches = match command.try_get_matches_from(words) {
         Ok(matches) => matches,
         Err(error) if !error.use_stderr() => return Ok(Request::Print(error.to_string())),
@@ -64,21 +102,13 @@ pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Request> {
     };
     match (omb, matches.subcommand()) {
         (Some(benchmark), _) => benchmark_request(benchmark, Method::Omb, &matches),
-        (_, Some(("features", matches))) => features::request(matches),
-        (_, Some(("list", _))) => Ok(Request::List),
-        (_, Some(("install", matches))) => {
-            Ok(Request::Install(matches.get_one("prefix").cloned().unwrap_or_default()))
-        }
-        (_, Some(("check", matches))) => Ok(Request::Check(check::request(matches))),
-        (_, Some(("hosts", matches))) => {
-            Ok(Request::Hosts { as_json: matches.get_one("format") == Some(&true) })
-        }
+        (_, None) => Err(Error::usage(format!("a command is needed\n\n{}", program().render_help()))),
         (_, Some(("run", matches))) => Ok(Request::Run(launching::run_request(matches)?.into())),
-        (_, Some(("compare", matches))) => compare::request(matches),
-        (_, Some(("report", matches))) => Ok(report::request(matches)),
-        (_, other) => match other.and_then(|(name, matches)| Some((benchmarks::find(name)?, matches))) {
-            Some((benchmark, matches)) => benchmark_request(benchmark, Method::Own, matches),
-            None => Err(Error::usage(format!("a command is needed\n\n{}", program().render_help()))),
+        (_, Some((name, own))) => match benchmarks::find(name) {
+            Some(benchmark) => benchmark_request(benchmark, Method::Own, own),
+            None => {
+                Ok(Request::Plain(PlainCommand::from_arg_matches(&matches).map_err(Error::usage)?.into()))
+            }
         },
     }
 }
@@ -88,7 +118,7 @@ fn version() -> String {
 }
 
 /// Every subcommand but the benchmarks is listed in the help.
-pub(crate) fn program() -> Command {
+pub fn program() -> Command {
     let benchmark = |benchmark: &Benchmark| {
         Command::new(benchmark.name.clone()).hide(true).defer(|command| {
             match benchmarks::find(command.get_name()) {
@@ -97,50 +127,14 @@ pub(crate) fn program() -> Command {
             }
         })
     };
-    Command::new("mpimark")
+    PlainCommand::augment_subcommands(Command::new("mpimark").subcommand(launching::run_command()))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .version(version())
         .override_usage("mpimark COMMAND [OPTIONS]\n       mpiexec -n 2 mpimark BENCHMARK [OPTIONS]")
         .after_help(
             "`mpimark list` names the benchmarks, and `mpimark BENCHMARK --help` shows the flags of one.",
         )
-        .subcommand(features::command())
-        .subcommand(Command::new("list").about("List every benchmark: enabled, or the symbols that it lacks"))
-        .subcommand(check::command())
-        .subcommand(hosts_command())
-        .subcommand(launching::run_command())
-        .subcommand(compare::command())
-        .subcommand(report::command())
-        .subcommand(install_command())
         .subcommands(benchmarks::all().iter().map(benchmark))
-}
-
-fn install_command() -> Command {
-    Command::new("install")
-        .about("Install this program, OMB's tree of links, the feature report, manuals and completions")
-        .arg(
-            Arg::new("prefix")
-                .value_name("PREFIX")
-                .required(true)
-                .value_parser(clap::value_parser!(PathBuf))
-                .help("Where to install; under $DESTDIR if that is set"),
-        )
-}
-
-fn hosts_command() -> Command {
-    Command::new("hosts")
-        .about("Under a launcher, show each rank's host, binding and way of representing data")
-        .arg(
-            Arg::new("format")
-                .long("format")
-                .value_name("FORMAT")
-                .value_parser(|text: &str| values::named(text, &[("text", false), ("json", true)]))
-                .help("text or json [default: text]"),
-        )
-}
-
-fn strings<'a>(matches: &'a ArgMatches, id: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    matches.get_many::<String>(id).into_iter().flatten().map(String::as_str)
 }
 
 fn benchmark_command(command: Command, benchmark: &'static Benchmark, method: Method) -> Command {
@@ -148,16 +142,14 @@ fn benchmark_command(command: Command, benchmark: &'static Benchmark, method: Me
         Method::Omb => format!("(mpimark {}), with the output of OMB {}", version(), output::OMB_VERSION),
         Method::Own => version(),
     };
-    let about =
-        format!("{}\nTimes {}.", benchmark.title.trim_start_matches("OSU "), benchmark.family.timing_rule());
+    let about = format!("{}\nTimes {}.", benchmark.title().trim_start_matches("OSU "), benchmark.timing_rule);
     let command = command.about(about).version(version).disable_version_flag(true);
-    Subject { family: Some(benchmark.family), method }
-        .add_flags(command)
+    arguments::with_flags(command, Subject { benchmark: Some(benchmark), method })
         .arg(Arg::new("version").short('v').long("version").action(ArgAction::Version).help("Print version"))
 }
 
 fn benchmark_request(benchmark: &'static Benchmark, method: Method, matches: &ArgMatches) -> Result<Request> {
-    let options = Subject { family: Some(benchmark.family), method }.read(matches)?;
+    let options = arguments::read(matches, Subject { benchmark: Some(benchmark), method })?;
     Ok(Request::Benchmark(Box::new(BenchmarkRequest { benchmark, options })))
 }
 

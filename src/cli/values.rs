@@ -7,6 +7,7 @@ use std::str::FromStr;
 use crate::benchmarks::{Accelerator, Choice, Derived, Sizes, Topology, Validation, limits};
 use crate::device::Place;
 use crate::mpi::collective::Root;
+use crate::output::Graphs;
 
 pub type Parsed<T> = Result<T, String>;
 
@@ -178,6 +179,21 @@ pub fn topology(text: &str) -> Parsed<Topology> {
         }),
         _ => Err("expected cart:DIMENSIONS:RADIUS or graph:FILE".into()),
     }
+}
+
+/// Adds a list of forms to those that were asked for.
+pub fn graphs(graphs: &mut Graphs, forms: &str) -> Parsed<()> {
+    const FOR_PDF: &str = "for a PDF, keep the results with `-o FILE.json`, \
+                           run `mpimark report FILE.json -o FILE.html` and print that page";
+    for form in forms.split(',') {
+        match &*form.trim().to_ascii_lowercase() {
+            "tty" => graphs.tty = true,
+            "png" => graphs.png = true,
+            "pdf" => return Err(FOR_PDF.into()),
+            _ => return Err("expected tty, png or tty,png".into()),
+        }
+    }
+    Ok(())
 }
 
 /// `RECEIVER` or `SENDER:RECEIVER`, each at least `fewest`, which is also what a lone number gives the sender.

@@ -1,19 +1,19 @@
 //! `mpimark features` and `mpimark list`: what this build has.
 
-use super::print;
 use crate::cli::FeaturesRequest;
 use crate::error::{Error, Result};
+use crate::output::print_once;
 use crate::{benchmarks, built, job};
 
 pub fn features(request: FeaturesRequest) -> Result<()> {
     job::warn_of_another_library();
     let report = built::report();
-    let required = report.require(&request.require).map_err(|error| match error.exit_status() {
+    let required = report.require(&request.require.join(",")).map_err(|error| match error.exit_status() {
         1 => Error::finding(error),
         _ => Error::usage(error),
     });
     // An unmet requirement counts even if nobody reads the report to its end.
-    let printed = print(&report.render(request.format, request.verbose));
+    let printed = print_once(&report.render(request.format, request.verbose));
     required.and(printed)
 }
 
@@ -25,7 +25,7 @@ pub fn list() -> Result<()> {
             [] => "enabled".into(),
             missing => format!("lacks {}", missing.join(", ")),
         };
-        format!("{:width$}  {:16}  {state}\n", benchmark.name, benchmark.family.directory())
+        format!("{:width$}  {:16}  {state}\n", benchmark.name, benchmark.folder)
     };
-    print(&all.iter().map(line).collect::<String>())
+    print_once(&all.iter().map(line).collect::<String>())
 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::cli::HostsFormat;
+use crate::error::JobResult;
 use crate::job::{self, Job};
 use crate::mpi::Startup;
 use crate::output;
-use crate::results::SCHEMA;
+use mpimark_results::SCHEMA;
+use mpimark_results::write;
 
 #[derive(Serialize)]
 struct Survey<'a> {
@@ -34,11 +36,16 @@ struct Rank<'a> {
     class: usize,
 }
 
-pub fn hosts(as_json: bool) -> Result<()> {
+pub fn hosts(format: HostsFormat) -> JobResult<()> {
     job::with_mpi(Startup::default(), |job| {
-        let write =
-            || output::print(&if as_json { output::json(&Survey::of(job))? } else { Survey::of(job).text() });
-        job.world().agree(if job.is_speaker() { write() } else { Ok(()) })
+        let write = || {
+            output::print(&if format == HostsFormat::Json {
+                write::json(&Survey::of(job))?
+            } else {
+                Survey::of(job).text()
+            })
+        };
+        job.world().agree(if job.is_leader() { write() } else { Ok(()) })
     })
 }
 

@@ -2,43 +2,51 @@
 
 mod benchmark;
 mod check;
-mod compare;
 mod features;
 mod hosts;
 mod install;
-mod report;
 mod run;
+mod selection;
+mod worker;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
-pub use benchmark::benchmark;
-pub use check::check;
-pub use compare::compare;
-pub use features::{features, list};
-pub use hosts::hosts;
-pub use install::install;
-pub use report::report;
-pub use run::run;
+use crate::cli::{self, PlainCommand, Request};
+use crate::error::{Error, JobError, JobResult, Kind, log};
+use crate::{output, surroundings};
 
-use crate::error::{Kind, Result, tell};
-use crate::launch::surroundings;
-use crate::output;
-
-/// Prints once, however many ranks a launcher started.
-pub fn print(text: &str) -> Result<()> {
-    if surroundings::is_first() { output::print(text) } else { Ok(()) }
-}
-
-pub fn conclude(outcome: Result<()>) -> ExitCode {
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    if !error.shared && error.kind != Kind::OutputClosed {
+/// The whole program.
+pub fn main() -> ExitCode {
+    let Err(failure) = execute() else { return ExitCode::SUCCESS };
+    // A shared error has been printed while its job still ran.
+    if let JobError::Local(error) = &failure
+        && error.kind != Kind::OutputClosed
+    {
         if surroundings::is_first() {
-            tell(&error);
+            log(error);
         } else {
             // A launcher kills the whole job at the first failure: let the first rank have its say.
             std::thread::sleep(Duration::from_millis(500));
         }
     }
-    error.exit_status().into()
+    failure.error().exit_status().into()
+}
+
+fn execute() -> JobResult<()> {
+    match cli::parse(std::env::args_os())? {
+        Request::Print(text) => output::print_once(&text)?,
+        Request::Run(request) => run::run(*request)?,
+        Request::Benchmark(request) => benchmark::benchmark(*request)?,
+        Request::Plain(command) => match *command {
+            PlainCommand::Features(request) => features::features(request)?,
+            PlainCommand::List => features::list()?,
+            PlainCommand::Check(request) => check::check(request)?,
+            PlainCommand::Hosts { format } => hosts::hosts(format)?,
+            PlainCommand::Compare(request) => request.run().map_err(Error::from)?,
+            PlainCommand::Report(request) => request.run().map_err(Error::from)?,
+            PlainCommand::Install { prefix } => install::install(&prefix)?,
+        },
+    }
+    Ok(())
 }

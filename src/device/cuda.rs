@@ -20,8 +20,8 @@ macro_rules! cuda {
 fn check(call: &str, result: CUresult) -> Result<()> {
     match result {
         CUresult::CUDA_SUCCESS => Ok(()),
-        CUresult::CUDA_ERROR_OUT_OF_MEMORY => Err(Error::usage("the GPU is out of memory; lower -m or -W")),
-        _ => Err(Error::new(Kind::Call, format!("{call} failed with {result:?}"))),
+        CUresult::CUDA_ERROR_OUT_OF_MEMORY => Err(Error::machine("the GPU is out of memory; lower -m or -W")),
+        _ => Err(Error::new(Kind::Driver, format!("{call} failed with {result:?}"))),
     }
 }
 

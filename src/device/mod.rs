@@ -7,7 +7,7 @@ mod cuda;
 use std::sync::OnceLock;
 
 use crate::error::{Error, Result};
-use crate::launch::surroundings;
+use crate::surroundings;
 
 /// Where a buffer lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

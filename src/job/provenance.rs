@@ -6,8 +6,8 @@ use std::time::SystemTime;
 use super::Job;
 use crate::error::Result;
 use crate::mpi::process;
-use crate::results::{Library, Run};
 use crate::{built, device};
+use mpimark_results::{Library, Run};
 
 /// How the names of tuning variables begin, for MPI libraries and the layers under them.
 const TUNING: &[&str] = &[
@@ -57,30 +57,27 @@ pub fn tuning_variables() -> BTreeMap<String, String> {
         .collect()
 }
 
-impl Run {
-    /// What is known of a run of this process before any rank has started.
-    pub fn planned(method: String) -> Self {
-        let built = &built::report().library;
-        Self {
-            library: Library {
-                vendor: built.vendor.clone(),
-                version: built.version.clone(),
-                claimed_standard: built.claimed_standard.clone(),
-                ..Library::default()
-            },
-            command: shell_words::join(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
-            date: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH))
-                .to_string(),
-            method,
-            mpimark: env!("CARGO_PKG_VERSION").into(),
-            ..Self::default()
-        }
+/// What is known of a run of this process before any rank has started.
+pub fn planned_run(method: String) -> Run {
+    let built = &built::report().library;
+    Run {
+        library: Library {
+            vendor: built.vendor.clone(),
+            version: built.version.clone(),
+            claimed_standard: built.claimed_standard.clone(),
+            ..Library::default()
+        },
+        command: shell_words::join(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
+        date: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string(),
+        method,
+        mpimark: env!("CARGO_PKG_VERSION").into(),
+        ..Run::default()
     }
 }
 
 impl Job<'_> {
     pub fn describe(&self, method: String) -> Result<Run> {
-        let (planned, mut seen) = (Run::planned(method), HashSet::new());
+        let (planned, mut seen) = (planned_run(method), HashSet::new());
         Ok(Run {
             library: Library {
                 loaded: self.runtime.library_version()?,

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::output::print;
-use crate::results::{Row, Run};
+use mpimark_results::write::print;
+use mpimark_results::{Row, Run};
 
 const MARK: &str = "@mpimark:";
 

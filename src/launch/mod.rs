@@ -8,7 +8,6 @@ mod descendants;
 mod launcher;
 mod progress;
 mod supervisor;
-pub mod surroundings;
 mod watch;
 
 pub use launcher::Launcher;

@@ -14,10 +14,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::channel::Message;
 use super::launcher::Launcher;
-use super::surroundings::own_status;
 use super::watch::{Heard, Watch};
 use crate::error::{Error, Kind, Result, warn};
-use crate::results::{Row, Run};
+use crate::surroundings::own_status;
+use mpimark_results::{Row, Run};
 
 /// A launcher may first have to wait for its nodes.
 const STARTUP_PATIENCE: Duration = Duration::from_secs(60);
@@ -123,7 +123,7 @@ impl Supervisor {
             // Once ranks have started, one failure to is the doing of the task's way of starting MPI.
             if false_starts > usize::from(self.has_ever_started) {
                 let (launcher, hint) = (self.launcher.program(), "check it, or name another with --launcher");
-                return Err(Error::usage(format!(
+                return Err(Error::launcher(format!(
                     "{launcher} started no ranks; {hint}. It {}",
                     casualty.predicate()
                 )));
@@ -157,7 +157,7 @@ impl Supervisor {
         let (subcommand, rest) = self.arguments.split_at(1);
         command.args(subcommand).arg(format!("--worker={}", tasks.join(","))).args(rest);
         let mut watch = Watch::start(command).map_err(|error| {
-            Error::usage(format!(
+            Error::launcher(format!(
                 "cannot run {}: {error}; name a launcher with --launcher",
                 self.launcher.program()
             ))

@@ -1,14 +1,14 @@
 //! What the clock costs, and one time for all ranks.
 
 use crate::error::Result;
-use crate::mpi::{Comm, now};
+use crate::mpi::Comm;
 
 /// Seconds that one reading of the clock takes: the best of a few runs, since noise only adds.
-pub fn clock_cost() -> f64 {
+pub fn clock_cost(comm: &Comm) -> f64 {
     const READINGS: u32 = 32;
     let run = |_| {
-        let start = now();
-        let end = (0..READINGS).fold(start, |_, _| now());
+        let start = comm.now();
+        let end = (0..READINGS).fold(start, |_, _| comm.now());
         (end - start) / f64::from(READINGS)
     };
     (0..8).map(run).fold(f64::INFINITY, f64::min)
@@ -30,13 +30,13 @@ impl SharedClock {
         if comm.rank() == 0 {
             for peer in (1..comm.size()).flat_map(|peer| [peer; TRIPS]) {
                 comm.take_time(peer)?;
-                comm.post_time(peer, now())?;
+                comm.post_time(peer, comm.now())?;
             }
         } else {
             for _ in 0..TRIPS {
-                let asked = now();
+                let asked = comm.now();
                 comm.post_time(0, asked)?;
-                let (told, heard) = (comm.take_time(0)?, now());
+                let (told, heard) = (comm.take_time(0)?, comm.now());
                 if heard - asked < quickest {
                     (quickest, offset) = (heard - asked, told - asked.midpoint(heard));
                 }
@@ -45,17 +45,17 @@ impl SharedClock {
 
         let mut agreeing = f64::INFINITY;
         for _ in 0..TRIPS {
-            let start = now();
+            let start = comm.now();
             comm.max(0.0)?;
-            agreeing = agreeing.min(now() - start);
+            agreeing = agreeing.min(comm.now() - start);
         }
         Ok(Self { offset, notice: 4.0 * comm.max(agreeing)? })
     }
 
     /// Returns on all ranks at the same instant, shortly after the last one has called it.
     pub fn await_start(&self, comm: &Comm) -> Result<()> {
-        let start = comm.max(now() + self.offset)? + self.notice - self.offset;
-        while now() < start {}
+        let start = comm.max(comm.now() + self.offset)? + self.notice - self.offset;
+        while comm.now() < start {}
         Ok(())
     }
 }

@@ -1,9 +1,8 @@
-//! Timing: how long to run, the one loop that runs, and what the samples say.
+//! Timing: how long to run, the one loop that runs, and the samples that it takes.
 
 mod clock;
 mod samples;
 mod schedule;
-pub mod stats;
 mod timing_loop;
 
 pub use clock::clock_cost;

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::samples::{Samples, Timing};
-use super::stats;
 use crate::error::Result;
 use crate::mpi::Comm;
+use mpimark_results::stats;
 
 /// The share of a sample that reading the clock may take. Shorter iterations are timed in batches.
 const CLOCK_SHARE: f64 = 0.002;

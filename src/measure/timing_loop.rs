@@ -3,8 +3,8 @@
 use super::clock::SharedClock;
 use super::schedule::Stage;
 use crate::error::Result;
-use crate::mpi::{Buffer, Comm, now};
-use crate::validate::Findings;
+use crate::mpi::{Buffer, Comm};
+use crate::validate::{Findings, Round};
 
 /// One rank's part in a benchmark. The value owns its buffers and requests.
 pub trait Workload {
@@ -24,8 +24,8 @@ pub trait Workload {
     /// Called after such an iteration, if it counts toward the result.
     fn record(&mut self) {}
 
-    /// Gives the next `run` data of its own and poisons what it will receive.
-    fn fill(&mut self, round: u64) -> Result<()>;
+    /// Gives the next `run` its data, and poisons what it will receive.
+    fn fill(&mut self, round: Round) -> Result<()>;
 
     /// Checks what the last `run` delivered.
     fn verify(&mut self, findings: &mut Findings) -> Result<()>;
@@ -68,7 +68,7 @@ impl Conditions {
 }
 
 pub struct TimingLoop<'a> {
-    comm: &'a Comm,
+    comm: &'a Comm<'a>,
     protocol: Protocol,
     conditions: Conditions,
     clock: Option<SharedClock>,
@@ -77,7 +77,7 @@ pub struct TimingLoop<'a> {
 
 impl<'a> TimingLoop<'a> {
     /// Collective if the conditions ask for a start by the clock.
-    pub fn new(comm: &'a Comm, mut protocol: Protocol, conditions: Conditions) -> Result<Self> {
+    pub fn new(comm: &'a Comm<'a>, mut protocol: Protocol, conditions: Conditions) -> Result<Self> {
         // Otherwise one rank's filling or flushing would be timed as another's waiting.
         if conditions.prepares_buffers() && !protocol.unaccompanied {
             protocol.barriers_before = protocol.barriers_before.max(1);
@@ -108,11 +108,11 @@ impl<'a> TimingLoop<'a> {
         if !self.protocol.timer {
             return workload.repeat(iterations.end - iterations.start);
         }
-        let mut start = now();
+        let mut start = self.comm.now();
         for first in iterations.clone().step_by(batch as usize) {
             let count = batch.min(iterations.end - first);
             workload.repeat(count)?;
-            let end = now();
+            let end = self.comm.now();
             samples.push(start, end, count);
             start = end;
         }
@@ -139,9 +139,9 @@ impl<'a> TimingLoop<'a> {
             }
 
             if self.protocol.timer {
-                let start = now();
+                let start = self.comm.now();
                 workload.run()?;
-                stage.samples.push(start, now(), 1);
+                stage.samples.push(start, self.comm.now(), 1);
             } else {
                 workload.run()?;
             }
@@ -163,14 +163,16 @@ impl<'a> TimingLoop<'a> {
     fn rehearse(&mut self, workload: &mut dyn Workload, iteration: u64, extra_rounds: u64) -> Result<()> {
         self.findings.iteration = iteration;
         let first = iteration * (extra_rounds + 1);
-        for round in first..first + extra_rounds {
-            workload.fill(round)?;
+        let round =
+            |index| Round { number: first + index, is_first: index == 0, is_timed: index == extra_rounds };
+        for index in 0..extra_rounds {
+            workload.fill(round(index))?;
             if self.protocol.barrier_after {
                 self.comm.barrier()?;
             }
             workload.run()?;
             workload.verify(&mut self.findings)?;
         }
-        workload.fill(first + extra_rounds)
+        workload.fill(round(extra_rounds))
     }
 }

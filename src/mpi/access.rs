@@ -21,7 +21,7 @@ impl<'env> Epoch<'env> {
     #[inline]
     fn aim(&self, target: Target, first: &Message, others: &[&Message]) -> Result<(c_int, ffi::MPI_Aint)> {
         if others.iter().any(|other| !std::ptr::eq(other.payload, first.payload)) {
-            return Err(Error::usage("the buffers of a one-sided call hold different payloads"));
+            return Err(Error::bug("the buffers of a one-sided call hold different payloads"));
         }
         let displacement = self.window.displacement(target.rank, target.offset, first.payload.room(1))?;
         Ok((narrow(target.rank)?, displacement))
@@ -36,7 +36,7 @@ impl<'env> Epoch<'env> {
         others: &[&Message],
     ) -> Result<(c_int, ffi::MPI_Aint)> {
         if first.payload.items() != 1 {
-            return Err(Error::usage("this one-sided call works on exactly one element"));
+            return Err(Error::bug("this one-sided call works on exactly one element"));
         }
         self.aim(target, first, others)
     }

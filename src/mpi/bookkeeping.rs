@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 
 use super::comm::Comm;
 use super::ffi::{self, narrow};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Error, JobError, JobResult, Result};
 
-impl Comm {
+impl Comm<'_> {
     /// A barrier that is no part of any benchmark's method.
     pub fn meet(&self) -> Result<()> {
         // SAFETY: the communicator is live.
@@ -60,7 +60,7 @@ impl Comm {
 
     /// Every rank's value, in rank order. It travels as JSON, which reads the same on any host.
     pub fn all_gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>> {
-        let garbled = |error| Error::new(Kind::Call, format!("a message between ranks is garbled: {error}"));
+        let garbled = |error| Error::finding(format!("a message between ranks is garbled: {error}"));
         let mut own = serde_json::to_vec(value).map_err(garbled)?;
         let width = self.max(own.len() as f64)? as usize;
         own.resize(width, b' ');
@@ -77,14 +77,14 @@ impl Comm {
     /// Turns an error on any rank into the same, shared error on all: that of the lowest rank.
     ///
     /// Only for work that leaves no rank waiting when another fails.
-    pub fn agree<T>(&self, outcome: Result<T>) -> Result<T> {
+    pub fn agree<T>(&self, outcome: Result<T>) -> JobResult<T> {
         if self.max(f64::from(outcome.is_err()))? == 0.0 {
-            return outcome;
+            return Ok(outcome?);
         }
         let errors = self.all_gather(&outcome.as_ref().err().cloned())?;
         match errors.into_iter().flatten().next() {
-            Some(error) => Err(Error { shared: true, ..error }),
-            None => outcome,
+            Some(error) => Err(JobError::Shared(error)),
+            None => Ok(outcome?),
         }
     }
 

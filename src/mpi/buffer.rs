@@ -6,18 +6,20 @@
 use std::alloc::{self, Layout};
 use std::ffi::c_void;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::device::{self, Gpu, Place};
 use crate::error::{Error, Result, warn};
 
 const PAGE: usize = 4096;
 
-/// Set once MPI may still hold pointers that we no longer track. From then on no memory is released.
-static QUARANTINED: AtomicBool = AtomicBool::new(false);
+/// How often [`quarantine`] has been called.
+static QUARANTINES: AtomicU64 = AtomicU64::new(0);
 
+/// Keeps the buffers that exist now from ever being released, because a failed call may have left any of them
+/// with MPI. Later buffers are released as usual.
 pub(super) fn quarantine() {
-    QUARANTINED.store(true, Ordering::Relaxed);
+    QUARANTINES.fetch_add(1, Ordering::Relaxed);
 }
 
 /// Zeroes host memory, so that all its pages exist before anything is timed.
@@ -46,11 +48,19 @@ struct Memory {
     start: *mut u8,
     len: usize,
     owner: Owner,
+    quarantines_before: u64,
+}
+
+impl Memory {
+    fn new(start: *mut u8, len: usize, owner: Owner) -> Self {
+        Self { start, len, owner, quarantines_before: QUARANTINES.load(Ordering::Relaxed) }
+    }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        if QUARANTINED.load(Ordering::Relaxed) {
+        // Unwinding skips the calls that close an epoch.
+        if QUARANTINES.load(Ordering::Relaxed) != self.quarantines_before || std::thread::panicking() {
             return;
         }
         match self.owner {
@@ -80,7 +90,7 @@ impl Buffer {
     /// Zeroed, page-aligned memory whose pages exist. Even an empty buffer has an address of its own,
     /// as MPI requires: an empty slice's address can be `MPI_IN_PLACE`.
     pub fn new(len: usize) -> Result<Self> {
-        let exhausted = || Error::usage(format!("cannot allocate {len} bytes; lower -m or -W"));
+        let exhausted = || Error::machine(format!("cannot allocate {len} bytes; lower -m or -W"));
         let total = len.checked_add(Self::OVERHEAD).ok_or_else(exhausted)?;
         let layout = Layout::from_size_align(total, PAGE).map_err(|_| exhausted())?;
         // SAFETY: the layout is not empty.
@@ -90,7 +100,7 @@ impl Buffer {
         }
         // SAFETY: `total` bytes were allocated.
         unsafe { zero(start, total) };
-        Ok(Self::between_guards(Memory { start, len: total, owner: Owner::Heap(layout) }))
+        Ok(Self::between_guards(Memory::new(start, total, Owner::Heap(layout))))
     }
 
     /// The same in any kind of memory.
@@ -100,7 +110,7 @@ impl Buffer {
         }
         let (gpu, len) = (device::gpu()?, len.saturating_add(Self::OVERHEAD));
         let start = gpu.allocate(len, place == Place::Managed)?;
-        Ok(Self::between_guards(Memory { start, len, owner: Owner::Gpu(gpu) }))
+        Ok(Self::between_guards(Memory::new(start, len, Owner::Gpu(gpu))))
     }
 
     fn between_guards(memory: Memory) -> Self {
@@ -121,7 +131,7 @@ impl Buffer {
             // SAFETY: by the caller's promise.
             unsafe { zero(start, len) };
         }
-        Self { memory: Rc::new(Memory { start, len, owner: Owner::Library }), start, len }
+        Self { memory: Rc::new(Memory::new(start, len, Owner::Library)), start, len }
     }
 
     pub(super) fn is_sole_view(&self) -> bool {
@@ -133,7 +143,7 @@ impl Buffer {
     }
 
     #[inline]
-    pub(super) fn pointer(&self) -> *mut c_void {
+    pub fn pointer(&self) -> *mut c_void {
         self.start.cast()
     }
 
@@ -196,7 +206,7 @@ impl Buffer {
     /// Pushes the buffer out of every processor cache.
     pub fn evict(&self) -> Result<()> {
         if let Owner::Gpu(_) = self.memory.owner {
-            return Err(Error::usage("a GPU's caches cannot be flushed"));
+            return Err(Error::bug("a GPU's caches cannot be flushed"));
         }
         // SAFETY: the range is the buffer, in host memory.
         unsafe { super::cache::flush(self.start, self.len) }
@@ -206,9 +216,7 @@ impl Buffer {
     fn locate(&self, offset: usize, len: usize) -> Result<*mut u8> {
         match offset.checked_add(len) {
             Some(end) if end <= self.len => Ok(self.start.wrapping_add(offset)),
-            _ => {
-                Err(Error::usage(format!("{len} bytes at offset {offset} overrun a buffer of {}", self.len)))
-            }
+            _ => Err(Error::bug(format!("{len} bytes at offset {offset} overrun a buffer of {}", self.len))),
         }
     }
 }

@@ -6,14 +6,15 @@ use std::marker::PhantomData;
 use super::ffi::{self, narrow};
 use crate::error::Result;
 
-/// A live communicator whose errors are returned, not fatal.
-pub struct Comm {
+/// A live communicator whose errors are returned, not fatal. It borrows from what it was made of, and so in the
+/// end from the runtime. Whoever holds one therefore knows that MPI runs, and that this thread may call it.
+pub struct Comm<'mpi> {
     pub(super) raw: ffi::MPI_Comm,
     rank: usize,
     size: usize,
     neighbors: Neighbors,
     /// Handles are plain integers in some libraries; they must stay on their thread all the same.
-    _this_thread: PhantomData<*const ()>,
+    _this_thread: PhantomData<(&'mpi (), *const ())>,
 }
 
 /// The ranks that one rank receives from and sends to in a neighbourhood collective.
@@ -23,10 +24,12 @@ pub struct Neighbors {
     pub destinations: Vec<usize>,
 }
 
-impl Comm {
-    pub(super) fn adopt(raw: ffi::MPI_Comm) -> Result<Self> {
+impl Comm<'_> {
+    /// # Safety
+    /// MPI has just made the communicator, and runs for as long as the result lives.
+    pub(super) unsafe fn adopt(raw: ffi::MPI_Comm) -> Result<Self> {
         let (mut rank, mut size) = (0, 0);
-        // SAFETY: callers pass a communicator that MPI has just made.
+        // SAFETY: by the caller's promise.
         unsafe {
             call!(MPI_Comm_set_errhandler(raw, ffi::RSMPI_ERRORS_RETURN))?;
             call!(MPI_Comm_rank(raw, &mut rank))?;
@@ -48,6 +51,18 @@ impl Comm {
         &self.neighbors
     }
 
+    /// For a check's own calls.
+    pub fn raw(&self) -> ffi::MPI_Comm {
+        self.raw
+    }
+
+    /// `MPI_Wtime`, in seconds.
+    #[inline]
+    pub fn now(&self) -> f64 {
+        // SAFETY: MPI runs, and the call touches no memory of ours.
+        unsafe { ffi::RSMPI_Wtime() }
+    }
+
     #[inline]
     pub fn barrier(&self) -> Result<()> {
         // SAFETY: the communicator is live.
@@ -55,7 +70,7 @@ impl Comm {
     }
 
     /// The same ranks as a directed graph, with equal weights and no reordering. Collective.
-    pub fn graph(&self, neighbors: Neighbors) -> Result<Self> {
+    pub fn graph(&self, neighbors: Neighbors) -> Result<Comm<'_>> {
         // One spare element keeps the arrays real allocations for a rank without neighbours.
         let array = |ranks: &[usize]| ranks.iter().chain(&[0]).map(|&rank| narrow(rank)).collect();
         let sources: Result<Vec<c_int>> = array(&neighbors.sources);
@@ -63,7 +78,7 @@ impl Comm {
         let (sources, destinations) = (sources?, destinations?);
         let weights: Vec<c_int> = vec![1; sources.len().max(destinations.len())];
         // SAFETY: each array is at least as long as the degree passed with it.
-        let raw = unsafe {
+        let comm = unsafe {
             let mut raw = ffi::RSMPI_COMM_NULL;
             call!(MPI_Dist_graph_create_adjacent(
                 self.raw,
@@ -77,30 +92,30 @@ impl Comm {
                 0,
                 &mut raw
             ))?;
-            raw
+            Comm::adopt(raw)?
         };
-        Ok(Self { neighbors, ..Self::adopt(raw)? })
+        Ok(Comm { neighbors, ..comm })
     }
 
     /// The same ranks as a periodic Cartesian line, on which each has a left and a right neighbour. Collective.
-    pub fn ring(&self) -> Result<Self> {
+    pub fn ring(&self) -> Result<Comm<'_>> {
         // SAFETY: each array has one element for the one dimension.
-        let raw = unsafe {
+        let comm = unsafe {
             let mut raw = ffi::RSMPI_COMM_NULL;
             call!(MPI_Cart_create(self.raw, 1, &narrow(self.size)?, &1, 0, &mut raw))?;
-            raw
+            Comm::adopt(raw)?
         };
         let sides = vec![(self.rank + self.size - 1) % self.size, (self.rank + 1) % self.size];
-        Ok(Self { neighbors: Neighbors { sources: sides.clone(), destinations: sides }, ..Self::adopt(raw)? })
+        Ok(Comm { neighbors: Neighbors { sources: sides.clone(), destinations: sides }, ..comm })
     }
 
     /// The ranks that pass the same colour, in their present order. Collective.
-    pub fn split(&self, colour: u8) -> Result<Self> {
+    pub fn split(&self, colour: u8) -> Result<Comm<'_>> {
         // SAFETY: the communicator is live, and MPI writes the handle.
         unsafe {
             let mut raw = ffi::RSMPI_COMM_NULL;
             call!(PMPI_Comm_split(self.raw, colour.into(), 0, &mut raw))?;
-            Self::adopt(raw)
+            Comm::adopt(raw)
         }
     }
 

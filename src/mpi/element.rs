@@ -20,7 +20,7 @@ pub struct Element {
     pub name: &'static str,
     pub class: Class,
     pub size: usize,
-    pub(super) raw: fn() -> ffi::MPI_Datatype,
+    handle: fn() -> ffi::MPI_Datatype,
 }
 
 const LONG_DOUBLE: usize = ffi::mpimark_LONG_DOUBLE_SIZE as usize;
@@ -34,7 +34,7 @@ macro_rules! elements {
                 class: Class::$class,
                 size: $size,
                 // SAFETY: this constant is never written.
-                raw: || unsafe { ffi::$handle },
+                handle: || unsafe { ffi::$handle },
             };)*
             pub const ALL: &[&Self] = &[$(Self::$name),*];
         }
@@ -71,6 +71,10 @@ elements! {
 }
 
 impl Element {
+    pub fn raw(&self) -> ffi::MPI_Datatype {
+        (self.handle)()
+    }
+
     /// The size of one real number of a floating-point type, or of the whole of any other type.
     pub fn part_size(&self) -> usize {
         if self.class == Class::Complex { self.size / 2 } else { self.size }

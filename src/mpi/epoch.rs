@@ -4,9 +4,11 @@ use std::cell::Cell;
 use std::ffi::c_int;
 use std::marker::PhantomData;
 
+use super::buffer;
+use super::comm::Comm;
 use super::ffi::{self, narrow};
 use super::window::Window;
-use crate::error::{Kind, Result};
+use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lock {
@@ -15,9 +17,9 @@ pub enum Lock {
 }
 
 /// The group of the one rank that a post or a start names.
-pub struct Partner(ffi::MPI_Group);
+pub struct Partner<'a>(ffi::MPI_Group, PhantomData<&'a Comm<'a>>);
 
-impl Partner {
+impl Partner<'_> {
     pub fn free(mut self) -> Result<()> {
         // SAFETY: the handle is live, and ends with `self`.
         unsafe { call!(MPI_Group_free(&mut self.0)) }
@@ -34,8 +36,9 @@ pub struct Epoch<'env> {
 /// that could hang, and the job is aborted instead.
 #[inline]
 fn close<T>(body: Result<T>, close: impl FnOnce() -> Result<()>) -> Result<T> {
-    if !matches!(&body, Err(error) if error.kind == Kind::Call) {
-        close()?;
+    match &body {
+        Err(error) if error.is_failed_call() => buffer::quarantine(),
+        _ => close()?,
     }
     body
 }
@@ -90,14 +93,14 @@ impl Window<'_> {
         close(body(&self.epoch()), || unsafe { call!(MPI_Win_unlock_all(self.raw)) })
     }
 
-    pub fn partner(&self, rank: usize) -> Result<Partner> {
+    pub fn partner(&self, rank: usize) -> Result<Partner<'_>> {
         // SAFETY: MPI reads one rank, and writes each handle before the next call reads it.
         unsafe {
             let (mut all, mut one) = (ffi::RSMPI_GROUP_NULL, ffi::RSMPI_GROUP_NULL);
             call!(MPI_Comm_group(self.comm.raw, &mut all))?;
             call!(MPI_Group_incl(all, 1, &narrow(rank)?, &mut one))?;
             call!(MPI_Group_free(&mut all))?;
-            Ok(Partner(one))
+            Ok(Partner(one, PhantomData))
         }
     }
 

@@ -70,9 +70,16 @@ pub fn check(call: &'static str, code: c_int) -> Result<()> {
 fn failure(call: &str, code: c_int) -> Error {
     super::buffer::quarantine();
     let mut description = Text::new(mpimark_MAX_ERROR_STRING as c_int);
-    // SAFETY: the text has the room that MPI asks for. If this call fails too, the text stays empty.
-    unsafe { MPI_Error_string(code, description.pointer(), &mut 0) };
-    Error::new(Kind::Call, format!("{call} failed with error {code}: {}", description.finish().trim()))
+    let mut class = code;
+    // SAFETY: the text has the room that MPI asks for, and the shim's names are literals. If these calls fail
+    // too, the text stays empty and the code stands for its class.
+    let name = unsafe {
+        MPI_Error_string(code, description.pointer(), &mut 0);
+        MPI_Error_class(code, &mut class);
+        CStr::from_ptr(mpimark_error_class_name(class)).to_string_lossy()
+    };
+    let message = format!("{call} failed with error {code} ({name}): {}", description.finish().trim());
+    Error::new(Kind::Call { class }, message)
 }
 
 /// Room for a string that MPI writes.

@@ -55,7 +55,7 @@ fn lists_cuda_memory(comm: &Comm) -> Result<bool> {
     let info = unsafe {
         let mut raw = ffi::RSMPI_INFO_NULL;
         call!(MPI_Comm_get_info(comm.raw, &mut raw))?;
-        Info(raw)
+        Info::adopt(raw)
     };
     let kinds = info.get(c"mpi_memory_alloc_kinds")?.unwrap_or_default();
     info.free()?;

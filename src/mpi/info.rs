@@ -1,20 +1,35 @@
 //! Info objects.
 
 use std::ffi::CStr;
+use std::marker::PhantomData;
 
 use super::ffi::{self, Text};
 use crate::error::Result;
 
-pub struct Info(pub(super) ffi::MPI_Info);
+/// It goes with raw calls, and so has no borrow to vouch for it: whoever makes one promises that MPI runs for as
+/// long as it is used.
+pub struct Info(ffi::MPI_Info, PhantomData<*const ()>);
 
 impl Info {
-    pub fn with(key: &CStr, value: &CStr) -> Result<Self> {
+    /// # Safety
+    /// The handle is live, and the promise above is kept.
+    pub unsafe fn adopt(raw: ffi::MPI_Info) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    pub fn raw(&self) -> ffi::MPI_Info {
+        self.0
+    }
+
+    /// # Safety
+    /// The promise above is kept.
+    pub unsafe fn with(key: &CStr, value: &CStr) -> Result<Self> {
         // SAFETY: MPI writes the handle and copies the two strings.
         unsafe {
             let mut raw = ffi::RSMPI_INFO_NULL;
             call!(MPI_Info_create(&mut raw))?;
             call!(MPI_Info_set(raw, key.as_ptr(), value.as_ptr()))?;
-            Ok(Self(raw))
+            Ok(Self::adopt(raw))
         }
     }
 

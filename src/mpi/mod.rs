@@ -1,4 +1,5 @@
-//! The only module that calls MPI. Every return code becomes a `Result`.
+//! Safe wrappers of MPI. Every return code becomes a `Result`, and whatever makes a call borrows from the
+//! [`Runtime`]. Checks that test a call for its own sake use [`ffi`] directly.
 //!
 //! Nothing here calls MPI from `Drop`: a rank that fails alone would hang in a collective free. Handles
 //! are freed by name, and an error travels up to [`abort`].
@@ -12,7 +13,7 @@
 )]
 
 #[macro_use]
-mod ffi;
+pub mod ffi;
 
 mod access;
 mod bookkeeping;
@@ -22,7 +23,6 @@ pub mod collective;
 mod comm;
 mod element;
 mod epoch;
-pub mod exercises;
 mod gpu_awareness;
 mod info;
 mod op;
@@ -34,10 +34,9 @@ mod route;
 mod runtime;
 mod session;
 mod shape;
+mod startup;
 mod transfers;
 mod window;
-#[cfg(test)]
-mod window_tests;
 
 pub use access::Target;
 pub use buffer::Buffer;
@@ -45,10 +44,13 @@ pub use comm::{Comm, Neighbors, balanced_dimensions};
 pub use element::{Class, Element};
 pub use epoch::{Epoch, Lock, Partner};
 pub use gpu_awareness::is_cuda_aware;
+pub use info::Info;
 pub use op::Op;
 pub use payload::{Message, Payload};
+pub use request::InFlight;
 pub use route::Route;
-pub use runtime::{Runtime, Startup, Threads, abort, now};
+pub use runtime::{Runtime, abort};
 pub use shape::Shape;
+pub use startup::{Startup, Threads};
 pub use transfers::{Direction, Transfers};
 pub use window::{Window, WindowKind};

@@ -1,9 +1,11 @@
 //! A count and a datatype, and the buffer that holds them.
 
 use std::ffi::c_int;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::buffer::Buffer;
+use super::comm::Comm;
 use super::element::Element;
 use super::ffi::{self, narrow};
 use super::shape::Shape;
@@ -17,8 +19,8 @@ pub(super) enum Count {
     Large(ffi::MPI_Count),
 }
 
-/// What one message carries.
-pub struct Payload {
+/// What one message carries. A derived datatype cannot outlive MPI, nor be freed on another thread.
+pub struct Payload<'mpi> {
     element: &'static Element,
     elements: usize,
     /// With a shape, the message is one item of a derived datatype.
@@ -26,24 +28,40 @@ pub struct Payload {
     count: Count,
     place: Place,
     pub(super) datatype: ffi::MPI_Datatype,
+    _runtime: PhantomData<&'mpi Comm<'mpi>>,
 }
 
-// SAFETY: a payload is never written, and using its handle takes a `Comm`, which has its own rules.
-unsafe impl Sync for Payload {}
+// SAFETY: a shared payload is never written, and its handle reaches MPI only beside a `Comm` of that thread.
+unsafe impl Sync for Payload<'_> {}
 
-impl Payload {
+impl<'mpi> Payload<'mpi> {
     /// Takes the large-count form of each call if `large` is set or the count needs it.
     pub fn new(element: &'static Element, elements: usize, large: bool) -> Result<Self> {
         let count = match c_int::try_from(elements) {
             Ok(count) if !large => Count::Plain(count),
             _ => Count::Large(narrow(elements)?),
         };
-        Ok(Self { element, elements, shape: None, count, place: Place::Host, datatype: (element.raw)() })
+        let datatype = element.raw();
+        Ok(Self {
+            element,
+            elements,
+            shape: None,
+            count,
+            place: Place::Host,
+            datatype,
+            _runtime: PhantomData,
+        })
     }
 
     /// One item of a derived datatype over `elements`. Needs [`Self::free`].
-    pub fn shaped(element: &'static Element, elements: usize, large: bool, shape: &Shape) -> Result<Self> {
-        let (base, mut datatype) = ((element.raw)(), (element.raw)());
+    pub fn shaped(
+        _running: &'mpi Comm,
+        element: &'static Element,
+        elements: usize,
+        large: bool,
+        shape: &Shape,
+    ) -> Result<Self> {
+        let (base, mut datatype) = (element.raw(), element.raw());
         // SAFETY: MPI reads as many blocks as the arrays hold, and writes the handle.
         unsafe {
             match *shape {
@@ -79,7 +97,7 @@ impl Payload {
         if self.shape.is_none() {
             return Ok(());
         }
-        // SAFETY: the handle is ours, and every message that uses it borrows from `self`.
+        // SAFETY: the handle is ours, and MPI keeps the datatype for any operation that is still under way.
         unsafe { call!(MPI_Type_free(&mut self.datatype)) }
     }
 
@@ -125,18 +143,18 @@ impl Payload {
 /// A payload in a buffer that is known to hold it. Clones share the buffer.
 #[derive(Clone)]
 pub struct Message<'a> {
-    pub(super) payload: &'a Payload,
+    pub(super) payload: &'a Payload<'a>,
     buffer: Buffer,
 }
 
 impl<'a> Message<'a> {
-    pub fn new(payload: &'a Payload) -> Result<Self> {
+    pub fn new(payload: &'a Payload<'a>) -> Result<Self> {
         Ok(Self { payload, buffer: Buffer::placed(payload.place, payload.room(1))? })
     }
 
-    pub fn within(payload: &'a Payload, buffer: Buffer) -> Result<Self> {
+    pub fn within(payload: &'a Payload<'a>, buffer: Buffer) -> Result<Self> {
         if buffer.len() < payload.room(1) {
-            return Err(Error::usage(format!(
+            return Err(Error::bug(format!(
                 "a buffer of {} bytes is too small for its message",
                 buffer.len()
             )));

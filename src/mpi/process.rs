@@ -38,7 +38,7 @@ impl Sleepers {
             };
             if child < 0 {
                 let cause = std::io::Error::last_os_error();
-                return Err(Error::usage(format!("cannot fork: {cause}; ask for fewer processes with -t")));
+                return Err(Error::machine(format!("cannot fork: {cause}; ask for fewer processes with -t")));
             }
             sleepers.0.push(child);
         }

@@ -2,19 +2,31 @@
 
 use std::ffi::c_int;
 
+use super::comm::Comm;
 use super::element::{Class, Element};
 use super::ffi;
 use crate::error::Result;
 use crate::random::mix;
 
-/// Equal on two ranks exactly when data needs no conversion between them: a digest of each basic type's
-/// size, as MPI reports it, and of the bytes of one value, which show byte order and format.
-pub fn fingerprint() -> Result<u64> {
+impl Comm<'_> {
+    /// Equal on two ranks exactly when data needs no conversion between them.
+    pub fn fingerprint(&self) -> Result<u64> {
+        // SAFETY: a communicator is proof that this thread may call MPI.
+        unsafe { fingerprint() }
+    }
+}
+
+/// A digest of each basic type's size, as MPI reports it, and of the bytes of one value, which show byte order
+/// and format.
+///
+/// # Safety
+/// This thread may call MPI.
+unsafe fn fingerprint() -> Result<u64> {
     let mut digest = 0;
     for element in Element::ALL {
         let mut size: c_int = 0;
         // SAFETY: the datatype is predefined, and MPI writes one int.
-        unsafe { call!(MPI_Type_size((element.raw)(), &mut size))? };
+        unsafe { call!(MPI_Type_size(element.raw(), &mut size))? };
         let mut image = vec![0; element.part_size()];
         match element.class {
             Class::Real | Class::Complex => Element::store_real(-std::f64::consts::PI, &mut image),
@@ -50,8 +62,9 @@ pub fn fingerprint() -> Result<u64> {
 /// # Safety
 /// `comm` is a live communicator, and the calling thread may make MPI calls.
 pub unsafe fn is_heterogeneous(comm: mpi_sys::MPI_Comm) -> Result<bool, crate::Error> {
+    // SAFETY: by the caller's promise.
+    let own = unsafe { fingerprint() }.map_err(crate::Error)?;
     // Bytes are never converted. A bit is set in both halves only if two ranks disagree on it.
-    let own = fingerprint().map_err(crate::Error)?;
     let mut seen = [own, !own].map(u64::to_be_bytes);
     // An intercommunicator gives each group the other's bits; a second round returns its own.
     for _ in 0..2 {

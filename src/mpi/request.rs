@@ -1,79 +1,90 @@
-//! A set of requests that start and complete together.
+//! Requests that start and complete together, and the memory that MPI uses through them.
+//!
+//! Idle requests are a [`Requests`]. Starting them lends them to an [`InFlight`], and only waiting gives them
+//! back, so code that starts them twice or frees them early does not compile. Rust cannot force the wait: if
+//! an `InFlight` is dropped instead, the requests refuse all further use and their memory is never released.
 
 use std::ffi::c_int;
+use std::mem::ManuallyDrop;
 
-use super::buffer;
 use super::ffi::{self, narrow};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-/// Whoever owns this also owns the buffers of the requests, and declares it before them.
-pub(super) struct Requests {
-    handles: Vec<ffi::MPI_Request>,
-    count: c_int,
-    in_flight: bool,
+struct Handles {
+    /// At least one.
+    raw: Vec<ffi::MPI_Request>,
+    /// The count for `MPI_Startall` and `MPI_Waitall`. A lone request takes `MPI_Start` and `MPI_Wait`.
+    count: Option<c_int>,
+    is_active: bool,
 }
 
-impl Requests {
-    pub fn new(count: usize) -> Result<Self> {
+/// `Memory` owns all that the requests point to.
+pub(super) struct Requests<Memory> {
+    handles: Handles,
+    memory: ManuallyDrop<Memory>,
+}
+
+/// Requests that have been started.
+#[must_use = "requests that are not waited for can never be used again"]
+pub struct InFlight<'r>(&'r mut Handles);
+
+impl<Memory> Requests<Memory> {
+    pub fn one(memory: Memory) -> Self {
+        Self::with_count(None, memory)
+    }
+
+    pub fn many(count: usize, memory: Memory) -> Result<Self> {
+        Ok(Self::with_count(Some(narrow(count)?), memory))
+    }
+
+    fn with_count(count: Option<c_int>, memory: Memory) -> Self {
         // SAFETY: this constant is never written.
-        let handles = vec![unsafe { ffi::RSMPI_REQUEST_NULL }; count.max(1)];
-        Ok(Self { handles, count: narrow(count)?, in_flight: false })
+        let raw = vec![unsafe { ffi::RSMPI_REQUEST_NULL }; count.unwrap_or(1).max(1) as usize];
+        Self { handles: Handles { raw, count, is_active: false }, memory: ManuallyDrop::new(memory) }
     }
 
-    /// The handles, for calls that begin an operation at once.
-    #[inline]
-    pub fn for_posting(&mut self) -> &mut [ffi::MPI_Request] {
-        self.in_flight = true;
-        &mut self.handles
+    pub fn memory(&self) -> &Memory {
+        &self.memory
     }
 
-    /// The handles, for calls that make persistent requests or take them as they are.
+    /// For calls that leave nothing in flight: blocking ones, and those that make persistent requests.
     #[inline]
-    pub fn handles(&mut self) -> &mut [ffi::MPI_Request] {
-        &mut self.handles
+    pub fn idle(&mut self) -> Result<(&mut Memory, &mut [ffi::MPI_Request])> {
+        if self.handles.is_active {
+            return Err(never_completed());
+        }
+        Ok((&mut self.memory, &mut self.handles.raw))
     }
 
-    /// Starts the first request.
+    /// Has `post` begin an operation on each handle.
     #[inline]
-    pub fn start(&mut self) -> Result<()> {
-        // SAFETY: there is at least one handle, and its buffers live as long as `self`.
-        unsafe { call!(MPI_Start(self.for_posting().as_mut_ptr())) }
+    pub fn post(
+        &mut self,
+        post: impl FnOnce(&Memory, &mut [ffi::MPI_Request]) -> Result<()>,
+    ) -> Result<InFlight<'_>> {
+        self.idle()?;
+        self.handles.is_active = true;
+        post(&self.memory, &mut self.handles.raw)?;
+        Ok(InFlight(&mut self.handles))
     }
 
+    /// Starts persistent requests.
     #[inline]
-    pub fn start_all(&mut self) -> Result<()> {
-        // SAFETY: there are `count` handles, and their buffers live as long as `self`.
-        unsafe { call!(MPI_Startall(self.count, self.for_posting().as_mut_ptr())) }
-    }
-
-    /// Completes the first request.
-    #[inline]
-    pub fn wait(&mut self) -> Result<()> {
-        self.in_flight &= self.count > 1;
-        // SAFETY: there is at least one handle.
-        unsafe { call!(MPI_Wait(self.handles.as_mut_ptr(), ffi::RSMPI_STATUS_IGNORE)) }
-    }
-
-    #[inline]
-    pub fn wait_all(&mut self) -> Result<()> {
-        self.in_flight = false;
-        // SAFETY: there are `count` handles.
-        unsafe { call!(MPI_Waitall(self.count, self.handles.as_mut_ptr(), ffi::RSMPI_STATUSES_IGNORE)) }
-    }
-
-    /// Whether the first request has completed.
-    #[inline]
-    pub fn test(&mut self) -> Result<bool> {
-        let mut done = 0;
-        // SAFETY: there is at least one handle.
-        unsafe { call!(MPI_Test(self.handles.as_mut_ptr(), &mut done, ffi::RSMPI_STATUS_IGNORE))? };
-        Ok(done != 0)
+    pub fn start(&mut self) -> Result<InFlight<'_>> {
+        let count = self.handles.count;
+        // SAFETY: there are `count` handles or one, all idle, and their memory lives as long as `self`.
+        self.post(|_, handles| unsafe {
+            match count {
+                Some(count) => call!(MPI_Startall(count, handles.as_mut_ptr())),
+                None => call!(MPI_Start(handles.as_mut_ptr())),
+            }
+        })
     }
 
     /// Frees the requests that outlast their completion: the persistent ones.
     pub fn free(mut self) -> Result<()> {
-        for handle in &mut self.handles {
-            // SAFETY: the handle is live unless it is null, and ends with `self`.
+        for handle in self.idle()?.1 {
+            // SAFETY: the handle is idle or null, and ends with `self`.
             unsafe {
                 if *handle != ffi::RSMPI_REQUEST_NULL {
                     call!(MPI_Request_free(handle))?;
@@ -84,10 +95,68 @@ impl Requests {
     }
 }
 
-impl Drop for Requests {
+#[cold]
+fn never_completed() -> Error {
+    Error::bug("a request was used again before it had completed")
+}
+
+impl<Memory> Drop for Requests<Memory> {
     fn drop(&mut self) {
-        if self.in_flight {
-            buffer::quarantine();
+        if !self.handles.is_active {
+            // SAFETY: the memory is not used again, and nothing can start the requests any more.
+            unsafe { ManuallyDrop::drop(&mut self.memory) }
         }
+    }
+}
+
+impl InFlight<'_> {
+    #[inline]
+    pub fn wait(self) -> Result<()> {
+        let handles = self.0.raw.as_mut_ptr();
+        // SAFETY: there are `count` handles or one.
+        unsafe {
+            match self.0.count {
+                Some(count) => call!(MPI_Waitall(count, handles, ffi::RSMPI_STATUSES_IGNORE))?,
+                None => call!(MPI_Wait(handles, ffi::RSMPI_STATUS_IGNORE))?,
+            }
+        }
+        self.0.is_active = false;
+        Ok(())
+    }
+
+    /// Whether the first request has completed. The wait is owed all the same.
+    #[inline]
+    pub fn test(&mut self) -> Result<bool> {
+        let mut done = 0;
+        // SAFETY: there is at least one handle.
+        unsafe { call!(MPI_Test(self.0.raw.as_mut_ptr(), &mut done, ffi::RSMPI_STATUS_IGNORE))? };
+        Ok(done != 0)
+    }
+
+    /// Marks one partition of a partitioned send as ready.
+    #[inline]
+    pub fn ready(&mut self, partition: usize) -> Result<()> {
+        // SAFETY: the request is live.
+        unsafe { call!(MPI_Pready(narrow(partition)?, self.0.raw[0])) }
+    }
+
+    pub fn ready_range(&mut self, first: usize, last: usize) -> Result<()> {
+        // SAFETY: the request is live.
+        unsafe { call!(MPI_Pready_range(narrow(first)?, narrow(last)?, self.0.raw[0])) }
+    }
+
+    pub fn ready_list(&mut self, partitions: &[usize]) -> Result<()> {
+        let mut list: Vec<c_int> =
+            partitions.iter().map(|&partition| narrow(partition)).collect::<Result<_>>()?;
+        // SAFETY: the request is live, and the list has that length. Some headers leave out its `const`.
+        unsafe { call!(MPI_Pready_list(narrow(list.len())?, list.as_mut_ptr(), self.0.raw[0])) }
+    }
+
+    /// Whether one partition of a partitioned receive is there.
+    pub fn has_arrived(&mut self, partition: usize) -> Result<bool> {
+        let mut arrived = 0;
+        // SAFETY: the request is live, and MPI writes one int.
+        unsafe { call!(MPI_Parrived(self.0.raw[0], narrow(partition)?, &mut arrived))? };
+        Ok(arrived != 0)
     }
 }

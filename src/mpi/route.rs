@@ -10,14 +10,14 @@ use crate::error::{Error, Result};
 /// A message with its envelope.
 #[derive(Clone)]
 pub struct Route<'a> {
-    pub(super) comm: &'a Comm,
+    pub(super) comm: &'a Comm<'a>,
     pub(super) message: Message<'a>,
     pub(super) peer: c_int,
     pub tag: c_int,
 }
 
 impl<'a> Route<'a> {
-    pub fn new(comm: &'a Comm, message: Message<'a>, peer: usize, tag: c_int) -> Result<Self> {
+    pub fn new(comm: &'a Comm<'a>, message: Message<'a>, peer: usize, tag: c_int) -> Result<Self> {
         Ok(Self { comm, message, peer: narrow(peer)?, tag })
     }
 
@@ -74,7 +74,7 @@ impl<'a> Route<'a> {
     pub fn exchange(&self, incoming: &Self) -> Result<()> {
         let ((out, datatype), (into, _)) = (self.message.parts(), incoming.message.parts());
         if incoming.message.buffer().len() < self.message.payload.room(1) {
-            return Err(Error::usage("the two messages of an exchange differ in size"));
+            return Err(Error::bug("the two messages of an exchange differ in size"));
         }
         // SAFETY: both buffers hold the payload, and the request completes before they are released.
         unsafe {

@@ -1,84 +1,46 @@
 //! Starting and ending MPI, in the world model or through a session.
 
-use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::comm::Comm;
 use super::ffi::{self, Text};
 use super::session::Session;
+use super::startup::{Startup, Threads};
 use crate::error::{Error, Result};
 
-/// Which threads call MPI.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Threads {
-    #[default]
-    Single,
-    Funneled,
-    Multiple,
-}
-
-impl Threads {
-    pub(super) fn name(self) -> &'static CStr {
-        match self {
-            Self::Single => c"MPI_THREAD_SINGLE",
-            Self::Funneled => c"MPI_THREAD_FUNNELED",
-            Self::Multiple => c"MPI_THREAD_MULTIPLE",
-        }
-    }
-
-    fn level(self) -> c_int {
-        // SAFETY: these constants are never written.
-        unsafe {
-            match self {
-                Self::Single => ffi::RSMPI_THREAD_SINGLE,
-                Self::Funneled => ffi::RSMPI_THREAD_FUNNELED,
-                Self::Multiple => ffi::RSMPI_THREAD_MULTIPLE,
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Startup {
-    pub session: bool,
-    pub threads: Threads,
-    /// Choose a GPU first.
-    pub gpu: bool,
-}
-
-impl Startup {
-    pub const PLAIN: Self = Self { session: false, threads: Threads::Single, gpu: false };
-
-    pub const SESSION_SYMBOLS: [&str; 4] = [
-        "MPI_Session_init",
-        "MPI_Group_from_session_pset",
-        "MPI_Comm_create_from_group",
-        "MPI_Session_finalize",
-    ];
-}
-
-/// A running MPI library.
+/// A running MPI library. All that calls MPI borrows from it, through [`Self::world`].
 pub struct Runtime {
-    world: Comm,
+    /// Lent out only with a shorter lifetime.
+    world: Comm<'static>,
     session: Option<Session>,
     threads: Threads,
     startup_time: Duration,
 }
 
 /// The communicator to abort, which is not `MPI_COMM_WORLD` under a session.
-struct Job(ffi::MPI_Comm);
+struct Abortable(ffi::MPI_Comm);
 // SAFETY: the handle is only ever passed to MPI_Abort, by one thread at a time.
-unsafe impl Send for Job {}
-static JOB: Mutex<Option<Job>> = Mutex::new(None);
+unsafe impl Send for Abortable {}
+
+/// Holds the communicator exactly while it is live.
+fn abortable() -> MutexGuard<'static, Option<Abortable>> {
+    static ABORTABLE: Mutex<Option<Abortable>> = Mutex::new(None);
+    ABORTABLE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether a runtime exists. A second one, on another thread, could break the first one's thread level.
+static IS_RUNNING: AtomicBool = AtomicBool::new(false);
 
 impl Runtime {
     pub fn start(startup: Startup) -> Result<Self> {
         static WORLD_STARTED: AtomicBool = AtomicBool::new(false);
-        if !startup.session && WORLD_STARTED.swap(true, Ordering::Relaxed) {
-            return Err(Error::usage("MPI_Init can be called only once in a process"));
+        if IS_RUNNING.swap(true, Ordering::Acquire)
+            || (!startup.session && WORLD_STARTED.swap(true, Ordering::Relaxed))
+        {
+            return Err(Error::bug("MPI was started twice"));
         }
 
         let began = Instant::now();
@@ -93,16 +55,17 @@ impl Runtime {
         };
         let startup_time = began.elapsed();
 
-        *JOB.lock().unwrap_or_else(|poison| poison.into_inner()) = Some(Job(raw));
-        Ok(Self { world: Comm::adopt(raw)?, session, threads, startup_time })
+        *abortable() = Some(Abortable(raw));
+        // SAFETY: the communicator is new, and ends with the runtime.
+        Ok(Self { world: unsafe { Comm::adopt(raw)? }, session, threads, startup_time })
     }
 
-    pub fn world(&self) -> &Comm {
+    pub fn world(&self) -> &Comm<'_> {
         &self.world
     }
 
-    pub(super) fn session(&self) -> Result<&Session> {
-        self.session.as_ref().ok_or_else(|| Error::usage("MPI was not started through a session"))
+    pub fn session(&self) -> Result<&Session> {
+        self.session.as_ref().ok_or_else(|| Error::bug("MPI was not started through a session"))
     }
 
     /// How long the library took to start on this rank.
@@ -145,12 +108,14 @@ impl Runtime {
 
     /// Collective.
     pub fn finalize(self) -> Result<()> {
-        *JOB.lock().unwrap_or_else(|poison| poison.into_inner()) = None;
+        *abortable() = None;
         match self.session {
             Some(session) => self.world.free().and_then(|()| session.finalize()),
             // SAFETY: everything that calls MPI borrows from `self`, which ends here.
             None => unsafe { call!(MPI_Finalize()) },
-        }
+        }?;
+        IS_RUNNING.store(false, Ordering::Release);
+        Ok(())
     }
 }
 
@@ -170,31 +135,24 @@ fn init(threads: Threads) -> Result<Threads> {
 }
 
 #[derive(Clone, Copy)]
-pub struct SharedComm<'a>(&'a Comm);
+pub struct SharedComm<'a>(&'a Comm<'a>);
 // SAFETY: made only when the library has granted MPI_THREAD_MULTIPLE; a `Comm` is never written.
 unsafe impl Send for SharedComm<'_> {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for SharedComm<'_> {}
 
 impl<'a> SharedComm<'a> {
-    pub fn get(self) -> &'a Comm {
+    pub fn get(self) -> &'a Comm<'a> {
         self.0
     }
-}
-
-/// `MPI_Wtime`, in seconds.
-#[inline]
-pub fn now() -> f64 {
-    // SAFETY: takes no arguments and touches no memory of ours.
-    unsafe { ffi::RSMPI_Wtime() }
 }
 
 /// Ends every rank of the job with this exit status.
 pub fn abort(status: u8) -> ! {
     // Launchers drop output that they have not yet forwarded when the abort reaches them.
     std::thread::sleep(Duration::from_millis(200));
-    if let Some(job) = &*JOB.lock().unwrap_or_else(|poison| poison.into_inner()) {
-        // SAFETY: `JOB` holds the communicator only while it is live.
+    if let Some(job) = &*abortable() {
+        // SAFETY: the communicator is live.
         unsafe { ffi::MPI_Abort(job.0, status.into()) };
     }
     std::process::exit(status.into())

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use super::ffi;
 use super::info::Info;
-use super::runtime::Threads;
+use super::startup::Threads;
 use crate::error::Result;
 
 #[cfg(has_mpi_session_init)]
@@ -14,18 +14,25 @@ type Handle = ffi::MPI_Session;
 type Handle = u8;
 
 #[cfg_attr(not(has_mpi_session_init), allow(dead_code))]
-pub struct Session(pub(super) Handle);
+pub struct Session(Handle);
 
 impl Session {
-    pub fn init(threads: Threads) -> Result<Self> {
+    /// For a check's own calls.
+    #[cfg_attr(not(has_mpi_session_init), allow(dead_code))]
+    pub fn raw(&self) -> Handle {
+        self.0
+    }
+
+    pub(super) fn init(threads: Threads) -> Result<Self> {
         let info = match threads {
             Threads::Single => None,
-            _ => Some(Info::with(c"thread_level", threads.name())?),
+            // SAFETY: where there are sessions, info objects need no running MPI.
+            _ => Some(unsafe { Info::with(c"thread_level", threads.name())? }),
         };
         let mut raw = std::mem::MaybeUninit::<Handle>::uninit();
         // SAFETY: the info is live or null, and on success MPI has written the handle.
         let session = unsafe {
-            let info = info.as_ref().map_or(ffi::RSMPI_INFO_NULL, |info| info.0);
+            let info = info.as_ref().map_or(ffi::RSMPI_INFO_NULL, Info::raw);
             call!(MPI_Session_init(info, ffi::RSMPI_ERRORS_RETURN, raw.as_mut_ptr()))?;
             Self(raw.assume_init())
         };
@@ -38,7 +45,7 @@ impl Session {
         let info = unsafe {
             let mut raw = ffi::RSMPI_INFO_NULL;
             call_in_session!(MPI_Session_get_info(self.0, &mut raw))?;
-            Info(raw)
+            Info::adopt(raw)
         };
         let level = info.get(c"thread_level")?.unwrap_or_default();
         info.free()?;
@@ -46,7 +53,7 @@ impl Session {
     }
 
     /// A new communicator over a process set. Collective over that set.
-    pub(super) fn communicator(&self, set: &CStr) -> Result<ffi::MPI_Comm> {
+    pub fn communicator(&self, set: &CStr) -> Result<ffi::MPI_Comm> {
         // SAFETY: the session is live, and MPI writes each handle before the next call reads it.
         unsafe {
             let (mut group, mut comm) = (ffi::RSMPI_GROUP_NULL, ffi::RSMPI_COMM_NULL);
@@ -58,7 +65,7 @@ impl Session {
         }
     }
 
-    pub fn finalize(mut self) -> Result<()> {
+    pub(super) fn finalize(mut self) -> Result<()> {
         // SAFETY: the handle is live, and ends with `self`.
         unsafe { call_in_session!(MPI_Session_finalize(&mut self.0)) }
     }

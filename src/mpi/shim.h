@@ -48,4 +48,6 @@ enum {
 void mpimark_store_long_double(double value, void *bytes);
 double mpimark_load_long_double(const void *bytes);
 
+const char *mpimark_error_class_name(int class);
+
 MPI_Aint mpimark_Aint_add(MPI_Aint base, MPI_Aint displacement);

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use super::ffi::{self, narrow};
-use super::request::Requests;
+use super::request::{InFlight, Requests};
 use super::route::Route;
 use crate::error::Result;
 
@@ -12,7 +12,7 @@ macro_rules! request {
     ($plain:ident / $large:ident, $route:expr, $request:expr) => {{
         let Route { comm, message, peer, tag } = $route;
         let (data, datatype) = message.parts();
-        // SAFETY: the buffer holds the payload, and the `Transfers` that owns the request owns the route.
+        // SAFETY: the buffer holds the payload, and the `Requests` that own the handle own the route.
         unsafe {
             call_counted!(message.payload, |count| $plain
                 / $large(data, count, datatype, *peer, *tag, comm.raw, $request))
@@ -26,31 +26,45 @@ pub enum Direction {
     Receive,
 }
 
-/// Messages that are under way together, with their requests.
+/// Messages that start together, with their requests.
 pub struct Transfers<'a> {
-    requests: Requests,
-    routes: Vec<Route<'a>>,
-    direction: Direction,
-    persistent: bool,
+    requests: Requests<Vec<Route<'a>>>,
+    /// Which call posts each message anew, unless the requests are persistent.
+    posts: Option<Direction>,
 }
 
 impl<'a> Transfers<'a> {
-    pub fn new(direction: Direction, routes: Vec<Route<'a>>, persistent: bool) -> Result<Self> {
-        let mut requests = Requests::new(routes.len())?;
-        for (route, request) in routes.iter().zip(requests.handles()).filter(|_| persistent) {
+    /// Messages that complete in one `MPI_Waitall`.
+    pub fn window(direction: Direction, routes: Vec<Route<'a>>, persistent: bool) -> Result<Self> {
+        let requests = Requests::many(routes.len(), routes)?;
+        if persistent {
+            Self::init(direction, requests)
+        } else {
+            Ok(Self { requests, posts: Some(direction) })
+        }
+    }
+
+    /// One persistent message.
+    pub fn persistent(direction: Direction, route: Route<'a>) -> Result<Self> {
+        Self::init(direction, Requests::one(vec![route]))
+    }
+
+    fn init(direction: Direction, mut requests: Requests<Vec<Route<'a>>>) -> Result<Self> {
+        let (routes, handles) = requests.idle()?;
+        for (route, request) in routes.iter().zip(handles) {
             match direction {
                 Direction::Send => request!(MPI_Send_init / MPI_Send_init_c, route, request)?,
                 Direction::Receive => request!(MPI_Recv_init / MPI_Recv_init_c, route, request)?,
             }
         }
-        Ok(Self { requests, routes, direction, persistent })
+        Ok(Self { requests, posts: None })
     }
 
-    /// One persistent transfer in equal partitions. Elements past the last whole partition stay behind.
+    /// One persistent message in equal partitions. Elements past the last whole partition stay behind.
     pub fn partitioned(direction: Direction, route: Route<'a>, partitions: usize) -> Result<Self> {
-        let mut requests = Requests::new(1)?;
+        let mut requests = Requests::one(vec![route.clone()]);
         let Route { comm, ref message, peer, tag } = route;
-        let ((data, datatype), request) = (message.parts(), requests.handles().as_mut_ptr());
+        let ((data, datatype), request) = (message.parts(), requests.idle()?.1.as_mut_ptr());
         let each = message.payload.items() / partitions.max(1);
         // SAFETY: this constant is never written.
         let (parts, comm, info) = (narrow::<c_int>(partitions)?, comm.raw, unsafe { ffi::RSMPI_INFO_NULL });
@@ -67,69 +81,19 @@ impl<'a> Transfers<'a> {
                 Direction::Receive => init!(MPI_Precv_init)?,
             }
         }
-        Ok(Self { requests, routes: vec![route], direction, persistent: true })
+        Ok(Self { requests, posts: None })
     }
 
     /// Posts every message, or starts every persistent request.
     #[inline]
-    pub fn start_all(&mut self) -> Result<()> {
-        if self.persistent {
-            return self.requests.start_all();
-        }
-        for (route, request) in self.routes.iter().zip(self.requests.for_posting()) {
-            match self.direction {
-                Direction::Send => request!(MPI_Isend / MPI_Isend_c, route, request)?,
-                Direction::Receive => request!(MPI_Irecv / MPI_Irecv_c, route, request)?,
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub fn wait_all(&mut self) -> Result<()> {
-        self.requests.wait_all()
-    }
-
-    /// Starts a lone persistent request.
-    #[inline]
-    pub fn start(&mut self) -> Result<()> {
-        self.requests.start()
-    }
-
-    #[inline]
-    pub fn wait(&mut self) -> Result<()> {
-        self.requests.wait()
-    }
-
-    /// Marks one partition of a started partitioned send as ready.
-    #[inline]
-    pub fn ready(&mut self, partition: usize) -> Result<()> {
-        // SAFETY: the request is live.
-        unsafe { call!(MPI_Pready(narrow(partition)?, self.requests.handles()[0])) }
-    }
-
-    pub fn ready_range(&mut self, first: usize, last: usize) -> Result<()> {
-        // SAFETY: the request is live.
-        unsafe { call!(MPI_Pready_range(narrow(first)?, narrow(last)?, self.requests.handles()[0])) }
-    }
-
-    pub fn ready_list(&mut self, partitions: &[usize]) -> Result<()> {
-        let mut list: Vec<c_int> =
-            partitions.iter().map(|&partition| narrow(partition)).collect::<Result<_>>()?;
-        // SAFETY: the request is live, and the list has that length. Some headers leave out its `const`.
-        unsafe { call!(MPI_Pready_list(narrow(list.len())?, list.as_mut_ptr(), self.requests.handles()[0])) }
-    }
-
-    /// Whether one partition of a started partitioned receive is there.
-    pub fn has_arrived(&mut self, partition: usize) -> Result<bool> {
-        let mut arrived = 0;
-        // SAFETY: the request is live, and MPI writes one int.
-        unsafe { call!(MPI_Parrived(self.requests.handles()[0], narrow(partition)?, &mut arrived))? };
-        Ok(arrived != 0)
-    }
-
-    pub fn test(&mut self) -> Result<bool> {
-        self.requests.test()
+    pub fn start(&mut self) -> Result<InFlight<'_>> {
+        let Some(direction) = self.posts else { return self.requests.start() };
+        self.requests.post(|routes, handles| {
+            routes.iter().zip(handles).try_for_each(|(route, request)| match direction {
+                Direction::Send => request!(MPI_Isend / MPI_Isend_c, route, request),
+                Direction::Receive => request!(MPI_Irecv / MPI_Irecv_c, route, request),
+            })
+        })
     }
 
     pub fn free(self) -> Result<()> {

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 
 use serde::{Deserialize, Serialize};
 
-use super::buffer::{self, Buffer};
+use super::buffer::Buffer;
 use super::comm::Comm;
 use super::ffi::{self, narrow};
 use crate::device::Place;
@@ -20,8 +20,13 @@ pub enum WindowKind {
 }
 
 impl WindowKind {
+    /// In the order of the variants.
     pub const NAMED: &[(&str, Self)] =
         &[("create", Self::Create), ("allocate", Self::Allocate), ("dynamic", Self::Dynamic)];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
 
     /// The procedure that makes such a window, then the others that it needs.
     pub fn symbols(self) -> &'static [&'static str] {
@@ -43,7 +48,7 @@ struct Exposure {
 
 pub struct Window<'a> {
     pub(super) raw: ffi::MPI_Win,
-    pub(super) comm: &'a Comm,
+    pub(super) comm: &'a Comm<'a>,
     kind: WindowKind,
     memory: Buffer,
     exposures: Vec<Exposure>,
@@ -52,14 +57,14 @@ pub struct Window<'a> {
 
 impl<'a> Window<'a> {
     /// Exposes `len` bytes of this rank, with a displacement unit of one byte. Collective.
-    pub fn new(comm: &'a Comm, kind: WindowKind, len: usize) -> Result<Self> {
+    pub fn new(comm: &'a Comm<'a>, kind: WindowKind, len: usize) -> Result<Self> {
         Self::placed(comm, kind, len, Place::Host)
     }
 
     /// The same in any kind of memory, except that MPI allocates only on the host.
-    pub fn placed(comm: &'a Comm, kind: WindowKind, len: usize, place: Place) -> Result<Self> {
+    pub fn placed(comm: &'a Comm<'a>, kind: WindowKind, len: usize, place: Place) -> Result<Self> {
         if kind == WindowKind::Allocate && place != Place::Host {
-            return Err(Error::usage("MPI_Win_allocate gives host memory"));
+            return Err(Error::bug("MPI_Win_allocate gives host memory"));
         }
         let (size, mut base): (ffi::MPI_Aint, ffi::MPI_Aint) = (narrow(len)?, 0);
         let mut memory = Buffer::placed(place, if kind == WindowKind::Allocate { 0 } else { len })?;
@@ -92,6 +97,11 @@ impl<'a> Window<'a> {
         Ok(Self { raw, comm, kind, memory, exposures, live: true })
     }
 
+    /// For a check's own calls.
+    pub fn raw(&self) -> ffi::MPI_Win {
+        self.raw
+    }
+
     /// What this rank exposes.
     pub fn memory(&self) -> &Buffer {
         &self.memory
@@ -107,7 +117,7 @@ impl<'a> Window<'a> {
                 WindowKind::Dynamic => unsafe { ffi::mpimark_Aint_add(exposure.base, narrow(offset)?) },
                 _ => narrow(offset)?,
             }),
-            _ => Err(Error::usage(format!(
+            _ => Err(Error::bug(format!(
                 "an access of {len} bytes at offset {offset} is past the {} bytes that rank {target} exposes",
                 exposed.map_or(0, |exposure| exposure.len)
             ))),
@@ -117,7 +127,7 @@ impl<'a> Window<'a> {
     /// Collective. No part of [`Self::memory`] may be left in use.
     pub fn free(mut self) -> Result<()> {
         if !self.memory.is_sole_view() {
-            return Err(Error::usage("a window was freed while its memory was in use"));
+            return Err(Error::bug("a window was freed while its memory was in use"));
         }
         // SAFETY: the handle is live and ends with `self`; no buffer refers to the memory any more.
         unsafe {
@@ -138,7 +148,8 @@ impl<'a> Window<'a> {
 impl Drop for Window<'_> {
     fn drop(&mut self) {
         if self.live {
-            buffer::quarantine();
+            // Other ranks can still reach it.
+            std::mem::forget(self.memory.clone());
         }
     }
 }

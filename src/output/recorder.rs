@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::file::{check_writable, is_stream, replace};
-use super::{csv, json, print};
+use super::stdout::print;
 use crate::error::Result;
-use crate::results::{Results, Row, Run};
+use mpimark_results::file::{check_writable, is_stream, replace};
+use mpimark_results::write::{csv, json};
+use mpimark_results::{Results, Row, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -68,7 +69,7 @@ impl Recorder {
 
     pub fn finish(&self) -> Result<()> {
         match &self.destination.file {
-            Some(file) => replace(file, self.render()?.as_bytes()),
+            Some(file) => Ok(replace(file, self.render()?.as_bytes())?),
             None if self.destination.takes_stdout() => print(&self.render()?),
             None => Ok(()),
         }
@@ -76,8 +77,8 @@ impl Recorder {
 
     fn render(&self) -> Result<String> {
         match self.destination.format() {
-            Format::Json => json(&self.results),
-            Format::Csv => csv::render(&self.results),
+            Format::Json => Ok(json(&self.results)?),
+            Format::Csv => Ok(csv(&self.results)?),
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The table for people. All but the rows start with `#`, so that plotting tools read it as it is.
 
-use super::{Columns, figure, print, verdicts};
-use crate::benchmarks::{Event, Family, Listener, Plan, Settings};
+use super::stdout::{Columns, print};
+use super::validation;
+use crate::benchmarks::{Event, Listener, Plan, Repetition, Settings};
 use crate::error::Result;
-use crate::results::{Basis, Row, Run, Status};
+use mpimark_results::write::figure;
+use mpimark_results::{Basis, Row, Run, Status};
 
 pub struct TableWriter {
     /// Printed before the first row.
@@ -35,10 +37,10 @@ impl TableWriter {
     pub fn row(&mut self, row: &Row) -> Result<()> {
         let mut text = std::mem::take(&mut self.provenance);
         if row.mean.is_none() {
-            let size = row.size.map(|size| format!(" at size {size}")).unwrap_or_default();
+            let size = row.key.size.map(|size| format!(" at size {size}")).unwrap_or_default();
             let status = if row.status == Status::Skipped { "skipped" } else { "FAILED" };
             let detail = row.detail.as_deref().unwrap_or_default().replace('\n', "\n#   ");
-            return print(&format!("{text}# {}{size} {status}: {detail}\n", row.benchmark));
+            return print(&format!("{text}# {}{size} {status}: {detail}\n", row.key.benchmark));
         }
 
         let cells = self.cells(row);
@@ -49,8 +51,10 @@ impl TableWriter {
             Some(Basis::Launches) => format!("over {} launches", row.launches.len()),
             _ => "over blocks of iterations".into(),
         };
-        let mut subject = if self.varies_window { row.subject() } else { vec![row.series()] };
-        subject.extend(row.memory.as_ref().map(|memory| format!("{memory} memory")));
+        let mut subject = row.key.subject();
+        subject
+            .extend(row.key.window.filter(|_| !self.varies_window).map(|window| format!("window {window}")));
+        subject.extend(row.key.memory.as_ref().map(|memory| format!("{memory} memory")));
         let heading = format!(
             "\n# {}; spread: half the median's 95% interval, {basis}\n#{}\n",
             subject.join(", "),
@@ -65,7 +69,7 @@ impl TableWriter {
 
     /// The heading and the text of each column.
     fn cells(&self, row: &Row) -> Vec<(String, String)> {
-        let unit = row.unit.name();
+        let unit = row.key.unit.name();
         let value =
             |name: &str, value: Option<f64>| value.map(|value| (format!("{name} {unit}"), figure(value)));
         let count = |name: &str, count: Option<u64>| count.map(|count| (name.to_owned(), count.to_string()));
@@ -73,8 +77,8 @@ impl TableWriter {
         let spread = row.spread_percent().map_or("-".into(), |percent| format!("{percent:.1}%"));
 
         let mut cells = vec![
-            count("size", row.size),
-            count("window", row.window.filter(|_| self.varies_window)),
+            count("size", row.key.size),
+            count("window", row.key.window.filter(|_| self.varies_window)),
             value("median", row.median),
             Some(("spread".into(), spread)),
             value("mean", row.mean),
@@ -122,14 +126,14 @@ fn remarks(row: &Row) -> String {
 }
 
 impl Listener for TableWriter {
-    fn hear(&mut self, plan: &Plan, event: Event) -> Result<()> {
+    fn on_event(&mut self, plan: &Plan, event: Event) -> Result<()> {
         match event {
-            Event::Begin(preamble) if matches!(plan.family(), Family::Hello) => {
+            Event::Begin(preamble) if plan.benchmark.repetition == Repetition::Never => {
                 print(&format!("{}\nHello from {} ranks\n", self.provenance, preamble.ranks))
             }
             Event::Begin(_) => print(&std::mem::take(&mut self.provenance)),
             Event::Row(row) => self.row(row),
-            Event::End(verdicts) => verdicts::table(plan, verdicts).map_or(Ok(()), |table| print(&table)),
+            Event::End(validated) => validation::table(plan, validated).map_or(Ok(()), |table| print(&table)),
             Event::Section(_) | Event::SectionEnd => Ok(()),
         }
     }

@@ -86,7 +86,7 @@ impl<'a> Area<'a> {
     pub fn of(
         name: impl Into<String>,
         side: Side,
-        payload: &'a Payload,
+        payload: &'a Payload<'a>,
         buffer: &Buffer,
         index: usize,
     ) -> Result<Self> {

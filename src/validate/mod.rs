@@ -11,4 +11,4 @@ pub use area::{Area, Findings, Inspector, Mismatch, Side};
 pub use model::{Effect, Model};
 pub use operand::Terms;
 pub use pattern::Pattern;
-pub use regions::{Regions, Source, guard_pattern};
+pub use regions::{Regions, Round, Source, guard_pattern};

@@ -7,6 +7,15 @@ use crate::error::Result;
 use crate::mpi::{Buffer, Element, Op, Payload};
 use crate::random::key;
 
+/// One validated exchange. An iteration has some untimed rounds, and then the timed one.
+#[derive(Clone, Copy)]
+pub struct Round {
+    /// Counts through all iterations, and decides the data.
+    pub number: u64,
+    pub is_first: bool,
+    pub is_timed: bool,
+}
+
 /// Where the data in an area comes from. Sender and receiver describe it alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -41,7 +50,7 @@ enum Role {
 }
 
 pub struct Regions<'a> {
-    payload: &'a Payload,
+    payload: &'a Payload<'a>,
     op: Op,
     ranks: usize,
     regions: Vec<(Area<'a>, Source, Role)>,
@@ -50,7 +59,7 @@ pub struct Regions<'a> {
 }
 
 impl<'a> Regions<'a> {
-    pub fn new(payload: &'a Payload, op: Op, ranks: usize) -> Self {
+    pub fn new(payload: &'a Payload<'a>, op: Op, ranks: usize) -> Self {
         Self {
             payload,
             op,
@@ -79,15 +88,22 @@ impl<'a> Regions<'a> {
         }
     }
 
-    /// Prepares every area for a round. Each round has data of its own.
-    pub fn fill(&mut self, round: u64) -> Result<()> {
-        self.patterns = self.regions.iter().map(|&(_, source, _)| self.pattern(source, round)).collect();
+    /// Prepares every area for a round. Each has data of its own, except that a timed round sends what the
+    /// untimed one before it sent. Rewriting a send buffer takes it out of the receiver's cache, which can add
+    /// half to a latency, and OMB's reference values are taken without that.
+    pub fn fill(&mut self, round: Round) -> Result<()> {
+        let repeats = round.is_timed && !round.is_first && !self.patterns.is_empty();
+        if !repeats {
+            self.patterns =
+                self.regions.iter().map(|&(_, source, _)| self.pattern(source, round.number)).collect();
+        }
+        let needs_data = |role: Role| role == Role::Consumed || (role == Role::Kept && !repeats);
         // Poison first: in place, an input lies where the result will.
         let regions = || self.regions.iter().zip(&self.patterns);
         for ((area, ..), pattern) in regions().filter(|((.., role), _)| *role == Role::Received) {
             self.inspector.write(area, &pattern.poison())?;
         }
-        for ((area, ..), pattern) in regions().filter(|((.., role), _)| *role != Role::Received) {
+        for ((area, ..), pattern) in regions().filter(|((.., role), _)| needs_data(*role)) {
             self.inspector.write(area, pattern)?;
         }
         Ok(())

@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::error::{Error, Result, tell};
-use crate::input::{self, Stored};
-use crate::results::{CheckResults, Verdict};
+use crate::error::{Error, Result, log};
+use mpimark_results::{CheckResults, Stored, Verdict};
 
 pub fn read(path: &Path) -> Result<CheckResults> {
-    match input::read(path)? {
+    match mpimark_results::read(path)? {
         Stored::Checks(known) => Ok(known),
         _ => Err(Error::usage("not the results of a check; write them with `mpimark check --format json`")
             .about(path.display())),
@@ -23,7 +22,7 @@ pub fn accept(results: &mut CheckResults, known: &CheckResults) {
         let before = known.get(check.name.as_str()).filter(|verdict| verdict.is_failure());
         check.expected = before == Some(&check.verdict);
         if before.is_some() && check.verdict == Verdict::Works {
-            tell(format_args!("{} was expected to fail, and works", check.name));
+            log(format_args!("{} was expected to fail, and works", check.name));
         }
     }
 }

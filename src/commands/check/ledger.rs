@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::check::Check;
+use crate::checks::Check;
 use crate::error::{Kind, Result};
 use crate::launch::{Casualty, Progress, Tracker};
-use crate::results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdict};
+use mpimark_results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdict};
 
 /// The verdicts so far, with their details.
 pub struct Ledger {
@@ -27,7 +27,7 @@ impl Tracker for Ledger {
     fn done(&mut self, task: &str, outcome: Result<String>) -> Result<()> {
         let verdict = match outcome.as_ref().map_err(|error| error.kind) {
             Ok(_) => Verdict::Works,
-            Err(Kind::Usage) => return outcome.map(drop),
+            Err(Kind::Usage | Kind::Machine) => return outcome.map(drop),
             Err(Kind::Finding) => Verdict::WrongData,
             Err(Kind::Lacking) => Verdict::Absent,
             Err(_) => Verdict::Error,
@@ -53,15 +53,25 @@ impl Tracker for Ledger {
 
 impl Ledger {
     pub fn new() -> Self {
-        Self { run: Run::planned(String::new()), outcomes: HashMap::new(), progress: Progress::new(0) }
+        Self {
+            run: crate::job::planned_run(String::new()),
+            outcomes: HashMap::new(),
+            progress: Progress::new(0),
+        }
     }
 
     /// Checks that an interruption kept from running are left out.
     pub fn results(mut self, checks: &[&Check], flags: &[String]) -> CheckResults {
         let program = std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned();
         let Run { library, ranks, .. } = self.run.clone();
-        let mut results =
-            CheckResults { schema: SCHEMA, library, ranks, checks: Vec::new(), observations: Vec::new() };
+        let mut results = CheckResults {
+            schema: SCHEMA,
+            complete: true,
+            library,
+            ranks,
+            checks: Vec::new(),
+            observations: Vec::new(),
+        };
         for check @ Check { name, symbols, is_observation, .. } in checks {
             let Some((verdict, detail)) = self.outcomes.remove(name) else { continue };
             // Absent for want of a GPU or of threads, it says nothing about symbols that the library has.

@@ -5,20 +5,27 @@ mod ledger;
 
 use ledger::Ledger;
 
-use crate::check::{self, Check, Launch, PATIENCE, PLAIN_START};
+use super::worker;
+use crate::checks::{self, Check, Launch, PATIENCE, PLAIN_START};
 use crate::cli::{CheckFormat, CheckRequest};
-use crate::error::{Error, Result, worst};
-use crate::launch::{Progress, Supervisor, Tracker, surroundings};
+use crate::commands::selection::{Names, select};
+use crate::error::{Error, JobResult, Result, worst};
+use crate::launch::channel::{self, Message};
+use crate::launch::{Progress, Supervisor, Tracker};
 use crate::mpi::Startup;
-use crate::results::CheckResults;
-use crate::selection::{Names, select};
-use crate::{job, output};
+use crate::{job, output, surroundings};
+use mpimark_results::{CheckResults, file, write};
 
-pub fn check(request: CheckRequest) -> Result<()> {
-    let all = check::all(request.assume_gpu_aware);
+pub fn check(request: CheckRequest) -> JobResult<()> {
+    let all = checks::all(request.assume_gpu_aware);
     if let Some(tasks) = &request.launch.worker {
         return work(tasks.iter().filter_map(|task| all.iter().find(|check| check.name == *task)).collect());
     }
+    Ok(lead(&request, &all)?)
+}
+
+/// The supervisor's side.
+fn lead(request: &CheckRequest, all: &[Check]) -> Result<()> {
     let all: Vec<&Check> = all.iter().collect();
     let checks = select(&request.launch.patterns, &all, names, "`mpimark check --list` names the checks")?;
     if request.list {
@@ -32,7 +39,7 @@ pub fn check(request: CheckRequest) -> Result<()> {
         ));
     }
     let known = request.expect.as_deref().map(known::read).transpose()?;
-    request.output.as_deref().map_or(Ok(()), output::check_writable)?;
+    request.output.as_deref().map_or(Ok(()), file::check_writable)?;
 
     let launcher = request.launch.launcher()?;
     let mut ledger = Ledger::new();
@@ -46,7 +53,7 @@ pub fn check(request: CheckRequest) -> Result<()> {
     }
     let mut results = ledger.results(&checks, &[flags, launcher.as_flags()].concat());
     known.iter().for_each(|known| known::accept(&mut results, known));
-    let written = write(&request, &results);
+    let written = write(request, &results);
 
     let news = results.checks.iter().filter(|check| check.verdict.is_failure() && !check.expected).count();
     let verdict = Error::finding(format!("{news} of {} checks failed", results.checks.len()));
@@ -63,17 +70,17 @@ fn names(check: &Check) -> Names {
 }
 
 /// A rank that a supervisor has started.
-fn work(checks: Vec<&Check>) -> Result<()> {
+fn work(checks: Vec<&Check>) -> JobResult<()> {
     let first = checks.first().ok_or_else(|| Error::usage("a worker needs a check"))?;
     if first.launch == Launch::SecondSession {
         job::with_mpi(first.startup(), |_| Ok(()))?;
     }
     let tasks: Vec<(&str, &Check)> = checks.iter().map(|&check| (check.name.as_str(), check)).collect();
-    job::serve(first.startup(), String::new(), &tasks, |job, check| {
+    worker::serve(first.startup(), String::new(), &tasks, |job, check| {
         if job.world().size() < 2 {
             return job.world().agree(Err(Error::usage("the checks need at least 2 ranks")));
         }
-        check.perform(job)
+        check.perform(job, || channel::send(&Message::Progress))
     })
 }
 
@@ -101,11 +108,11 @@ fn supervise(checks: &[&Check], mut supervisor: Supervisor, ledger: &mut Ledger)
 /// With a file, stdout gets the text.
 fn write(request: &CheckRequest, results: &CheckResults) -> Result<()> {
     let render = |format| match format {
-        CheckFormat::Text => Ok(output::checks::text(results, request.verbose)),
-        CheckFormat::Json => output::json(results),
-        CheckFormat::Junit => Ok(output::checks::junit(results)),
+        CheckFormat::Text => Ok(write::checks::text(results, request.verbose)),
+        CheckFormat::Json => write::json(results),
+        CheckFormat::Junit => Ok(write::checks::junit(results)),
     };
-    let Some(file) = &request.output else { return output::print(&render(request.format)?) };
-    let saved = output::replace(file, render(request.format)?.as_bytes());
+    let Some(file) = &request.output else { return output::print(&render(request.format())?) };
+    let saved = file::replace(file, render(request.format())?.as_bytes()).map_err(Error::from);
     worst([saved, output::print(&render(CheckFormat::Text)?)])
 }

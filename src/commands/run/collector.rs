@@ -7,7 +7,7 @@ use crate::cli::{Options, RunRequest};
 use crate::error::{Error, Kind, Result, worst};
 use crate::launch::{Casualty, Progress, Tracker};
 use crate::output::{Destination, Recorder, TableWriter};
-use crate::results::{Launches, Row, Run, Status};
+use mpimark_results::{Launches, Row, Run, Status};
 
 pub struct Collector<'a> {
     options: &'a Options,
@@ -33,7 +33,7 @@ impl<'a> Collector<'a> {
         Ok(Self {
             options,
             speaks,
-            recorder: Recorder::new(Run::planned(options.settings.describe()), destination)?,
+            recorder: Recorder::new(crate::job::planned_run(options.settings.describe()), destination)?,
             launches: Launches::default(),
             ended: HashSet::new(),
             first_skip: None,
@@ -72,7 +72,7 @@ impl<'a> Collector<'a> {
 
     fn end(&mut self, name: &str, status: Status, detail: impl ToString) -> Result<()> {
         self.ended.insert(name.into());
-        let row = benchmarks::find(name).map(Row::of).unwrap_or_default();
+        let row = benchmarks::find(name).map(|it| it.row(&self.options.settings)).unwrap_or_default();
         self.row(row.ended(status, detail))
     }
 
@@ -98,7 +98,7 @@ impl<'a> Collector<'a> {
             return outcome;
         }
         let position =
-            |row: &Row| benchmarks::all().iter().position(|benchmark| benchmark.name == row.benchmark);
+            |row: &Row| benchmarks::all().iter().position(|benchmark| benchmark.name == row.key.benchmark);
         let mut order: Vec<usize> = (0..rows.len()).collect();
         order.sort_by_cached_key(|&place| position(&rows[place]));
 
@@ -111,9 +111,7 @@ impl<'a> Collector<'a> {
         };
         let verdict = match self.first_skip {
             _ if failed > 0 => Err(Error::finding(format!("{failed} of the rows failed"))),
-            Some(error) if measured == 0 && self.speaks => {
-                Err(Error { shared: false, ..error }.about("nothing ran"))
-            }
+            Some(error) if measured == 0 && self.speaks => Err(error.about("nothing ran")),
             _ => Ok(()),
         };
         worst([outcome, verdict, saved, shown])
@@ -132,8 +130,9 @@ impl Tracker for Collector<'_> {
         self.progress.show(task);
     }
 
-    fn row(&mut self, row: Row) -> Result<()> {
-        let (rows, name) = (&mut self.recorder.results.results, row.benchmark.clone());
+    fn row(&mut self, mut row: Row) -> Result<()> {
+        row.key.setup = self.recorder.results.run.setup().into();
+        let (rows, name) = (&mut self.recorder.results.results, row.key.benchmark.clone());
         let place = self.launches.add(row);
         rows.resize_with(rows.len().max(place + 1), Row::default);
         rows[place] = self.launches.merged_at(place);

@@ -2,24 +2,25 @@
 
 mod collector;
 
+use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use collector::Collector;
 
-use crate::benchmarks::{self, Benchmark, Event, Family, Listener, Plan, Settings};
+use super::worker;
+use crate::benchmarks::{self, Benchmark, Event, Listener, Plan, Repetition, Settings};
 use crate::cli::RunRequest;
-use crate::error::{Error, Result};
-use crate::job;
+use crate::commands::selection::{Names, select};
+use crate::error::{Error, JobResult, Result, survive};
 use crate::launch::channel::{self, Message};
-use crate::launch::{Casualty, Supervisor, Tracker, surroundings};
-use crate::measure::stats;
+use crate::launch::{Casualty, Supervisor, Tracker};
 use crate::mpi::Startup;
-use crate::mpi::collective::{Flow, Form};
 use crate::random::mix;
-use crate::results::Row;
-use crate::selection::{Names, select};
+use crate::{job, surroundings};
+use mpimark_results::Row;
+use mpimark_results::stats;
 
-pub fn run(request: RunRequest) -> Result<()> {
+pub fn run(request: RunRequest) -> JobResult<()> {
     let settings = &request.options.settings;
     if let Some(tasks) = &request.launch.worker {
         return work(tasks, settings);
@@ -27,10 +28,17 @@ pub fn run(request: RunRequest) -> Result<()> {
     // Each benchmark would find only its own folder taken, and be skipped for having failed before.
     settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())?;
     let all: Vec<&Benchmark> = benchmarks::all().iter().collect();
-    let hint = format!("give benchmarks from `mpimark list`, globs, or families: {}", FAMILIES.join(", "));
+    let families: BTreeSet<&str> = all.iter().flat_map(|benchmark| benchmark.all_families()).collect();
+    let hint = format!(
+        "give benchmarks from `mpimark list`, globs, or families: {}",
+        Vec::from_iter(families).join(", ")
+    );
     let selected = select(&request.launch.patterns, &all, names, &hint)?;
     let plans: Vec<(&Benchmark, Result<Plan>)> =
         selected.into_iter().map(|it| (it, plan(it, settings))).collect();
+
+    let mut runnable = plans.iter().flat_map(|(_, plan)| plan);
+    runnable.try_for_each(|plan| plan.check_request(request.launch.ranks))?;
 
     if surroundings::is_inside_launcher() && !request.launch.names_a_launch() {
         return inside_launcher(&request, plans);
@@ -38,37 +46,17 @@ pub fn run(request: RunRequest) -> Result<()> {
     let mut collector = Collector::new(&request, true)?;
     let plans = collector.admit(plans, request.launches)?;
     let outcome = supervise(&request, &plans, &mut collector);
-    collector.finish(outcome)
+    Ok(collector.finish(outcome)?)
 }
-
-const FAMILIES: [&str; 9] = [
-    "startup",
-    "pt2pt",
-    "congestion",
-    "one-sided",
-    "collective",
-    "blocking",
-    "nonblocking",
-    "persistent",
-    "neighbor",
-];
 
 /// What a benchmark can be selected by.
 fn names(benchmark: &Benchmark) -> Names {
-    let Benchmark { name, family, .. } = benchmark;
-    let groups = [
-        family.directory().split('/').next(),
-        matches!(family, Family::Collective(_, Form::Blocking)).then_some("blocking"),
-        family.is_nonblocking().then_some("nonblocking"),
-        name.ends_with("_persistent").then_some("persistent"),
-        family.flow().is_some_and(Flow::among_neighbors).then_some("neighbor"),
-    ];
-    let exact = groups.into_iter().flatten().map(str::to_owned).chain([format!("osu_{name}")]).collect();
-    Names { own: name.clone(), groups: exact }
+    let groups = benchmark.all_families().map(str::to_owned).chain([format!("osu_{}", benchmark.name)]);
+    Names { own: benchmark.name.clone(), groups: groups.collect() }
 }
 
 fn plan(benchmark: &'static Benchmark, settings: &Settings) -> Result<Plan> {
-    if matches!(benchmark.family, Family::Hello) {
+    if benchmark.repetition == Repetition::Never {
         return Err(Error::usage("it measures nothing"));
     }
     let mut settings = settings.clone();
@@ -82,7 +70,7 @@ fn plan(benchmark: &'static Benchmark, settings: &Settings) -> Result<Plan> {
 struct Rows<F>(F);
 
 impl<F: FnMut(&Row) -> Result<()>> Listener for Rows<F> {
-    fn hear(&mut self, _: &Plan, event: Event) -> Result<()> {
+    fn on_event(&mut self, _: &Plan, event: Event) -> Result<()> {
         if let Event::Row(row) = event { self.0(row) } else { Ok(()) }
     }
 }
@@ -93,38 +81,39 @@ fn common_startup<'a>(plans: impl Iterator<Item = &'a Plan>) -> Startup {
 }
 
 /// A rank that a supervisor has started.
-fn work(tasks: &[String], settings: &Settings) -> Result<()> {
+fn work(tasks: &[String], settings: &Settings) -> JobResult<()> {
     let known = tasks.iter().filter_map(|name| benchmarks::find(name));
     let tasks: Vec<(&str, Plan)> =
         known.map(|it| Ok((it.name.as_str(), plan(it, settings)?))).collect::<Result<_>>()?;
     let startup = common_startup(tasks.iter().map(|(_, plan)| plan));
-    job::serve(startup, settings.describe(), &tasks, |job, plan| {
+    worker::serve(startup, settings.describe(), &tasks, |job, plan| {
         let mut rows = Rows(|row: &Row| channel::send(&Message::Row(row.clone().into())));
         benchmarks::run(job, plan, &mut rows).map(|()| String::new())
     })
 }
 
-fn inside_launcher(request: &RunRequest, plans: Vec<(&Benchmark, Result<Plan>)>) -> Result<()> {
+fn inside_launcher(request: &RunRequest, plans: Vec<(&Benchmark, Result<Plan>)>) -> JobResult<()> {
     if request.launches > 1 {
         return Err(Error::usage(
             "--launches needs to start the ranks itself: run mpimark without a launcher",
-        ));
+        )
+        .into());
     }
     job::with_mpi(common_startup(plans.iter().flat_map(|(_, plan)| plan)), |job| {
         let world = job.world();
-        let mut collector = world.agree(Collector::new(request, job.is_speaker()))?;
+        let mut collector = world.agree(Collector::new(request, job.is_leader()))?;
         let run = job.describe(request.options.settings.describe())?;
         let plans = world.agree(collector.started(run).and_then(|()| collector.admit(plans, 1)))?;
         for plan in &plans {
             collector.begun(&plan.benchmark.name);
-            match benchmarks::run(job, plan, &mut Rows(|row: &Row| collector.row(row.clone()))) {
-                Err(error) if !error.shared => {
+            match survive(benchmarks::run(job, plan, &mut Rows(|row: &Row| collector.row(row.clone())))) {
+                Err(error) => {
                     let lost = collector.lost(&plan.benchmark.name, Casualty::Error(error.clone()));
                     // The abort that follows reports the error itself.
                     let _ = collector.finish(lost);
-                    return Err(error.about(&plan.benchmark.name));
+                    return Err(error.about(&plan.benchmark.name).into());
                 }
-                outcome => {
+                Ok(outcome) => {
                     world.agree(collector.done(&plan.benchmark.name, outcome.map(|()| String::new())))?
                 }
             }
@@ -148,7 +137,7 @@ fn supervise(request: &RunRequest, plans: &[Plan], collector: &mut Collector) ->
         Supervisor::new(request.launch.launcher()?, std::env::args_os().skip(1).collect(), patience)?;
 
     // MPI starts once a launch, so an interval for that takes launches of its own.
-    if let Some(init) = plans.iter().find(|plan| matches!(plan.family(), Family::Init)) {
+    if let Some(init) = plans.iter().find(|plan| plan.benchmark.repetition == Repetition::OncePerLaunch) {
         for _ in request.launches..stats::FEWEST {
             collector.quietly(|collector| supervisor.perform(&[&init.benchmark.name], false, collector))?;
         }

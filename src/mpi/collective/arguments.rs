@@ -2,7 +2,6 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::Spacing;
 use crate::error::Result;
 use crate::mpi::ffi::{self, narrow};
 
@@ -70,16 +69,4 @@ impl<Count: TryFrom<usize> + Clone, Offset: TryFrom<usize> + Clone> Arrays<Count
 
 pub fn narrow_all<T: TryFrom<usize>>(values: &[usize]) -> Result<Vec<T>> {
     values.iter().map(|&value| narrow(value)).collect()
-}
-
-impl Spacing {
-    /// How far apart the int displacements of neighbouring payloads are, for a payload of so many items
-    /// and bytes. Zero where the call takes none.
-    pub fn step(self, items: usize, bytes: usize) -> usize {
-        match self {
-            Self::Items => items,
-            Self::Bytes => bytes,
-            Self::Implicit | Self::Addresses => 0,
-        }
-    }
 }

@@ -8,11 +8,11 @@ mod terminal;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use mpimark_results::file;
 use panel::Panel;
 
-use super::file;
 use crate::benchmarks::{Event, Listener, Plan};
-use crate::error::{Result, tell};
+use crate::error::{Result, log};
 
 /// The forms that were asked for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,17 +48,17 @@ impl GraphWriter {
         if !panels.is_empty() {
             let path = PathBuf::from(self.subject.join("-") + ".png");
             file::replace(&path, &picture::draw(&self.subject.join(", "), &panels)?)?;
-            tell(format_args!("wrote {}", path.display()));
+            log(format_args!("wrote {}", path.display()));
         }
         Ok(())
     }
 }
 
 impl Listener for GraphWriter {
-    fn hear(&mut self, _: &Plan, event: Event) -> Result<()> {
+    fn on_event(&mut self, _: &Plan, event: Event) -> Result<()> {
         match event {
             Event::Row(row) if self.graphs.any() => {
-                self.subject = row.subject();
+                self.subject = row.key.subject();
                 let panel = |is_wanted: bool, grid| is_wanted.then(|| Panel::of(row, grid)).flatten();
                 let drawing = panel(self.graphs.tty, terminal::GRID);
                 self.drawings.extend(drawing.map(|panel| terminal::draw(&self.subject.join(", "), &panel)));

@@ -1,8 +1,8 @@
 //! One row's samples, placed on a grid of characters or pixels.
 
-use crate::measure::stats;
-use crate::output::figure;
-use crate::results::Row;
+use mpimark_results::Row;
+use mpimark_results::stats;
+use mpimark_results::write::figure;
 
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -38,9 +38,9 @@ impl Panel {
         for (index, &value) in samples.iter().enumerate() {
             hits[level(value)][index * (columns - 1) / (samples.len() - 1).max(1)] = true;
         }
-        let window = row.window.map(|window| format!(", window {window}")).unwrap_or_default();
+        let window = row.key.window.map(|window| format!(", window {window}")).unwrap_or_default();
         Some(Self {
-            title: format!("size {}{window} ({})", row.size?, row.unit.name()),
+            title: format!("size {}{window} ({})", row.key.size?, row.key.unit.name()),
             scale: [high, (high * low).sqrt(), low].map(figure),
             iterations: row.iterations?,
             hits,
@@ -51,12 +51,22 @@ impl Panel {
 
 #[cfg(test)]
 mod tests {
+    use mpimark_results::Key;
+
     use super::*;
 
     fn panel(samples: &[f64], grid: Grid) -> Panel {
         let iterations = Some(samples.len() as u64);
-        Panel::of(&Row { size: Some(8), iterations, raw: vec![samples.to_vec()], ..Row::default() }, grid)
-            .unwrap()
+        Panel::of(
+            &Row {
+                key: Key { size: Some(8), ..Key::default() },
+                iterations,
+                raw: vec![samples.to_vec()],
+                ..Row::default()
+            },
+            grid,
+        )
+        .unwrap()
     }
 
     fn sketch(samples: &[f64]) -> Vec<String> {

@@ -48,7 +48,7 @@ pub fn draw(subject: &str, panels: &[Panel]) -> Result<Vec<u8>> {
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(PALETTE.as_flattened());
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&canvas.pixels));
-    written.map_err(|error| Error::usage(format!("cannot encode the graph: {error}")))?;
+    written.map_err(|error| Error::bug(format!("cannot encode the graph: {error}")))?;
     Ok(bytes)
 }
 

@@ -1,8 +1,8 @@
 //! The headings and cells of OMB's tables.
 
-use crate::benchmarks::{Family, Plan};
-use crate::output::Columns;
-use crate::results::{Overlap, Row, Status, Unit};
+use crate::benchmarks::{Plan, Setting};
+use crate::output::stdout::Columns;
+use mpimark_results::{Overlap, Row, Status, Unit};
 
 const WIDTH: usize = 18;
 
@@ -47,19 +47,19 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn new(plan: &'a Plan, options: Columns) -> Self {
-        let family = plan.family();
-        let headline = match family {
-            _ if family.is_multi_pair_stream() => "MB/s",
-            _ if family.has_window() => "Bandwidth (MB/s)",
-            _ if family.is_nonblocking() => "Overall(us)",
-            Family::OneSided(_) => "Latency (us)",
-            _ => "Avg Latency(us)",
+        let benchmark = plan.benchmark;
+        let headline = match benchmark.unit {
+            Unit::MegabytesPerSecond if benchmark.takes(Setting::Pairs) => "MB/s",
+            Unit::MegabytesPerSecond => "Bandwidth (MB/s)",
+            Unit::Microseconds if benchmark.takes(Setting::TestCalls) => "Overall(us)",
+            Unit::Microseconds if benchmark.takes(Setting::OneSided) => "Latency (us)",
+            Unit::Microseconds => "Avg Latency(us)",
         };
         let mut columns = vec![number(headline, |row| row.mean)];
 
-        if family.is_multi_pair_stream() && options.message_rate {
+        if benchmark.takes(Setting::Pairs) && options.message_rate {
             columns.push(number("Messages/s", |row| row.messages_per_second));
-        } else if family.is_nonblocking() {
+        } else if benchmark.takes(Setting::TestCalls) {
             let shown = OVERLAP_PARTS.into_iter().filter(|&(_, only_full, _)| options.full || !only_full);
             columns.extend(shown.map(|(heading, _, part)| number(heading, move |row| row.overlap.map(part))));
         } else if options.full {
@@ -71,7 +71,7 @@ impl<'a> Layout<'a> {
             let cell = Box::new(|row: &Row| validation_cell(plan, row).map(str::to_owned));
             columns.push(Column { heading: "Validation".into(), width: WIDTH, cell });
         }
-        let tail = if family.unit() == Unit::Microseconds { "Lat(us)" } else { "BW(MB/s)" };
+        let tail = if benchmark.unit == Unit::Microseconds { "Lat(us)" } else { "BW(MB/s)" };
         for percent in &plan.settings.percentiles {
             columns
                 .push(number(format!("P{percent} Tail {tail}"), |row| row.percentiles.get(percent).copied()));
@@ -79,7 +79,7 @@ impl<'a> Layout<'a> {
         if plan.settings.derived.is_some() {
             columns.push(count("Transmit Size", WIDTH, |row| row.transmitted));
         }
-        Self { columns, has_size: family.moves_data() }.with_first_width(plan)
+        Self { columns, has_size: benchmark.moves_data() }.with_first_width(plan)
     }
 
     /// Without a size, the first value is as wide as its heading with the `# `.
@@ -88,7 +88,7 @@ impl<'a> Layout<'a> {
         if !self.has_size {
             first.heading = format!("# {}", first.heading);
             first.width = first.heading.len();
-        } else if matches!(plan.family(), Family::Forked) && !plan.validates() {
+        } else if plan.benchmark.takes(Setting::Children) && !plan.validates() {
             first.heading = format!("{:>WIDTH$}", first.heading);
             first.width = 10;
         }
@@ -108,15 +108,15 @@ impl<'a> Layout<'a> {
     }
 
     pub fn row(&self, row: &Row) -> String {
-        self.line(&row.size.unwrap_or(0).to_string(), |column| (column.cell)(row))
+        self.line(&row.key.size.unwrap_or(0).to_string(), |column| (column.cell)(row))
     }
 }
 
 fn validation_cell(plan: &Plan, row: &Row) -> Option<&'static str> {
-    match (plan.family().one_sided(), row.status == Status::Ok) {
+    match (plan.benchmark.takes(Setting::OneSided), row.status == Status::Ok) {
         // OMB prints the heading for this one, and nothing under it.
         (_, true) if plan.benchmark.name == "barrier" => None,
-        (Some(_), passed) => Some(if passed { "passed" } else { "failed" }),
-        (None, passed) => Some(if passed { "Pass" } else { "Fail" }),
+        (true, passed) => Some(if passed { "passed" } else { "failed" }),
+        (false, passed) => Some(if passed { "Pass" } else { "Fail" }),
     }
 }

@@ -5,12 +5,14 @@ mod varied_window;
 
 use columns::Layout;
 
-use super::{Columns, print, verdicts};
-use crate::benchmarks::one_sided::Call;
-use crate::benchmarks::{Case, CaseVerdict, Event, Family, Listener, Plan, Preamble};
-use crate::error::{Result, tell};
+use super::stdout::{Columns, print};
+use super::validation;
+use crate::benchmarks::{
+    Case, CaseValidation, Choices, Event, Listener, Plan, Preamble, Repetition, Setting,
+};
+use crate::error::{Result, log};
 use crate::mpi::Element;
-use crate::results::{Row, Status};
+use mpimark_results::{Row, Status};
 
 /// The release whose output this is.
 pub const VERSION: &str = "v7.5";
@@ -29,53 +31,57 @@ impl OmbWriter {
 
     fn begin(&mut self, plan: &Plan, Preamble { ranks, pairs, topology }: Preamble) -> String {
         self.ranks = ranks;
-        let (title, [senders, receivers]) = (title(plan), plan.helpers());
-        match plan.family() {
-            Family::Init => title,
-            Family::Hello => format!("{title}This is a test with {ranks} processes\n"),
-            Family::OneSided(_) => String::new(),
-            Family::Threaded => {
+        let (title, [senders, receivers]) = (title(plan), plan.choices.helpers);
+        let takes = |setting| plan.benchmark.takes(setting);
+        match plan.benchmark.repetition {
+            Repetition::OncePerLaunch => title,
+            Repetition::Never => format!("{title}This is a test with {ranks} processes\n"),
+            _ if takes(Setting::OneSided) => String::new(),
+            _ if takes(Setting::Threads) => {
                 format!(
                     "# Number of Sender threads: {senders} \n# Number of Receiver threads: {receivers}\n\n{title}"
                 )
             }
-            Family::Forked => format!(
+            _ if takes(Setting::Children) => format!(
                 "# Number of forked processes in sender: {senders}\n\
                  # Number of forked processes in receiver: {receivers}\n\n{title}"
             ),
-            _ if plan.varies_window() => format!(
+            _ if plan.settings.vary_window => format!(
                 "{title}# [ pairs: {pairs} ] [ window size: varied ]\n\n# Uni-directional Bandwidth (MB/sec)\n"
             ),
-            family if family.is_multi_pair_stream() => {
+            _ if takes(Setting::Pairs) => {
                 format!("{title}# [ pairs: {pairs} ] [ window size: {} ]\n", plan.settings.window)
             }
-            family => {
+            _ => {
                 let formula = "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n";
                 let topology = topology.map(describe_topology).unwrap_or_default();
-                format!("{topology}\n{title}{}", if family.is_nonblocking() { formula } else { "" })
+                format!("{topology}\n{title}{}", if takes(Setting::TestCalls) { formula } else { "" })
             }
         }
     }
 
     fn section(&mut self, plan: &Plan, case: Case) -> String {
         self.section.clear();
-        let (call, mut text) = (plan.family().one_sided().map(|one_sided| one_sided.call), String::new());
-        if call.is_some() {
-            let (creation, synchronization) =
-                (plan.window_kind().symbols()[0], plan.synchronization().title());
+        let (benchmark, mut text) = (plan.benchmark, String::new());
+        if !benchmark.is_iterated() {
+            return text;
+        }
+        if benchmark.takes(Setting::OneSided) {
+            let Choices { window_kind, synchronization, .. } = plan.choices;
+            let (creation, synchronization) = (window_kind.symbols()[0], synchronization.title());
             text += &format!(
                 "{}# Window creation: {creation}\n# Synchronization: {synchronization}\n",
                 title(plan)
             );
         }
-        let is_implied = call == Some(Call::GetAccumulate) && plan.settings.types.items.is_empty();
-        if plan.family().moves_data() && !is_implied {
+        let is_implied = benchmark.name == "get_acc_latency" && plan.settings.types.items.is_empty();
+        if benchmark.moves_data() && !is_implied {
             text += &format!("# Datatype: {}.\n", type_name(plan, case));
         }
         if let Some(op) = case.op.filter(|_| !plan.settings.ops.items.is_empty()) {
             text += &format!("# Operation: {}.\n", op.name());
         }
-        text + &if plan.varies_window() {
+        text + &if plan.settings.vary_window {
             varied_window::heading(plan)
         } else {
             Layout::new(plan, self.columns).heading()
@@ -83,14 +89,14 @@ impl OmbWriter {
     }
 
     fn row(&mut self, plan: &Plan, row: &Row) -> String {
-        let mut text = match (plan.family(), row.ranks) {
+        let mut text = match (plan.benchmark.repetition, row.ranks) {
             _ if row.status == Status::Skipped => String::new(),
-            (Family::Init, Some(ranks)) => {
+            (Repetition::OncePerLaunch, Some(ranks)) => {
                 let [min, max, mean] =
                     [ranks.fastest, ranks.slowest, row.mean.unwrap_or(0.0)].map(|us| (us / 1e3) as u64);
                 format!("nprocs: {}, min: {min} ms, max: {max} ms, avg: {mean} ms\n", self.ranks)
             }
-            _ if plan.varies_window() => {
+            _ if plan.settings.vary_window => {
                 self.section.push(row.clone());
                 varied_window::bandwidth_line(plan, &self.section)
             }
@@ -101,7 +107,7 @@ impl OmbWriter {
             text += &format!(
                 "DATA VALIDATION ERROR: {} exited with status 1 on message size {}.\n",
                 program.display(),
-                row.size.unwrap_or(0)
+                row.key.size.unwrap_or(0)
             );
         }
         text
@@ -110,7 +116,7 @@ impl OmbWriter {
 
 fn title(plan: &Plan) -> String {
     // The mark follows the second word: `MPI`, or the name of a one-sided call.
-    let mut words: Vec<String> = plan.benchmark.title.split(' ').map(str::to_owned).collect();
+    let mut words: Vec<String> = plan.benchmark.title().split(' ').map(str::to_owned).collect();
     if plan.memory().is_some() {
         words[1] += "-CUDA";
     }
@@ -127,23 +133,28 @@ fn describe_topology((sides, seconds): (&[usize], f64)) -> String {
 fn type_name(plan: &Plan, case: Case) -> &'static str {
     let stands_in =
         case.element == Element::SIGNED_CHAR && !plan.settings.types.items.contains(&case.element);
-    if stands_in && plan.family().one_sided().is_some() { Element::CHAR.name } else { case.element.name }
+    if stands_in && plan.benchmark.takes(Setting::OneSided) { Element::CHAR.name } else { case.element.name }
 }
 
 /// The block for each rank that ends a validated one-sided run.
-fn one_sided_summary(plan: &Plan, verdicts: &[CaseVerdict]) -> String {
-    let Some(kind) = plan.family().one_sided().filter(|_| plan.validates()) else { return String::new() };
+fn one_sided_summary(plan: &Plan, validated: &[CaseValidation]) -> String {
+    if !plan.benchmark.takes(Setting::OneSided) || !plan.validates() {
+        return String::new();
+    }
+    let call = plan.benchmark.traffic.carriers().concat();
+    let origin_only_sends = match &*plan.benchmark.name {
+        "put_latency" | "acc_latency" => !plan.choices.synchronization.is_active(),
+        name => name == "put_bw",
+    };
     let block = |rank: usize| {
         let (mut text, mut failures) = (String::new(), 0);
-        for verdict in
-            verdicts.iter().filter(|verdict| verdict.mismatches.iter().any(|found| found.rank == rank))
+        for entry in validated.iter().filter(|entry| entry.mismatches.iter().any(|found| found.rank == rank))
         {
-            let what = verdict.case.op.map_or(kind.call.symbol(), |op| op.name());
-            text += &format!("FAILED: {what} on {} failed data validation.\n", type_name(plan, verdict.case));
+            let what = entry.case.op.map_or(&*call, |op| op.name());
+            text += &format!("FAILED: {what} on {} failed data validation.\n", type_name(plan, entry.case));
             failures += 1;
         }
-        let (tested, receives) =
-            (verdicts.len(), rank == 1 || kind.call.fetches() || kind.is_mutual(plan.synchronization()));
+        let (tested, receives) = (validated.len(), rank == 1 || !origin_only_sends);
         text += &match failures {
             0 if receives => {
                 format!("PASSED: All {tested} combinations of ops and datatypes tested passed.\n")
@@ -160,20 +171,20 @@ fn one_sided_summary(plan: &Plan, verdicts: &[CaseVerdict]) -> String {
 }
 
 impl Listener for OmbWriter {
-    fn hear(&mut self, plan: &Plan, event: Event) -> Result<()> {
+    fn on_event(&mut self, plan: &Plan, event: Event) -> Result<()> {
         print(&match event {
             Event::Begin(preamble) => self.begin(plan, preamble),
             Event::Section(case) => self.section(plan, case),
             Event::Row(row) => self.row(plan, row),
-            Event::SectionEnd if plan.varies_window() && self.columns.message_rate => {
+            Event::SectionEnd if plan.settings.vary_window && self.columns.message_rate => {
                 varied_window::rate_table(plan, &self.section)
             }
             Event::SectionEnd => String::new(),
-            Event::End(verdicts) => {
-                if let Some(table) = verdicts::table(plan, verdicts).filter(|_| plan.cases.ops.len() > 1) {
-                    tell(format_args!("validation by type and operation:{}", table.trim_end()));
+            Event::End(validated) => {
+                if let Some(table) = validation::table(plan, validated).filter(|_| plan.cases.ops.len() > 1) {
+                    log(format_args!("validation by type and operation:{}", table.trim_end()));
                 }
-                one_sided_summary(plan, verdicts)
+                one_sided_summary(plan, validated)
             }
         })
     }

@@ -1,14 +1,14 @@
 //! The two tables of `osu_mbw_mr -V`: a line for each size and a column for each window.
 
 use crate::benchmarks::Plan;
-use crate::results::Row;
+use mpimark_results::Row;
 
 pub fn heading(plan: &Plan) -> String {
     plan.windows().iter().fold(format!("{:<7}", "#"), |line, window| format!("{line}  {window:>10}")) + "\n"
 }
 
 fn line(rows: &[Row], value: fn(&Row) -> Option<f64>) -> String {
-    let size = rows.first().and_then(|row| row.size).unwrap_or(0);
+    let size = rows.first().and_then(|row| row.key.size).unwrap_or(0);
     rows.iter().filter_map(value).fold(format!("{size:<7}"), |line, value| format!("{line}  {value:>10.2}"))
         + "\n"
 }

@@ -31,7 +31,6 @@ const FAULTS: &[(&[&str], &str, &str)] = &[
 
     (&[INTEL_11, MPICH_3], "external32/(float|double)", "wrong-data"),
     (&[INTEL_11, MPICH_3], "external32/long", "crash"),
-    (&[OPEN_MPI_4, OPEN_MPI_5], "external32/long", "wrong-data"),
 ];
 
 const INTEL_11: &str = "Intel MPI 2021.11";
