@@ -46,10 +46,6 @@ impl Error {
         Self::new(ErrorKind::Unwritable, message)
     }
 
-    pub(crate) fn finding(message: impl Display) -> Self {
-        Self::new(ErrorKind::Finding, message)
-    }
-
     pub(crate) fn about(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }

@@ -16,12 +16,25 @@ pub fn is_stream(path: &Path) -> bool {
     is_descriptor || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
+/// Where a path's links lead, whether or not a file is there yet.
+fn followed(path: &Path) -> io::Result<PathBuf> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..=MOST_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its links lead in a circle"))
+}
+
 /// The file that `path` leads to, and a new one beside it.
 fn successor(path: &Path) -> io::Result<(PathBuf, NamedTempFile)> {
     if path.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
     }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = followed(path)?;
     let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
     let new = Builder::new()
         .prefix(".mpimark")
@@ -33,6 +46,7 @@ fn successor(path: &Path) -> io::Result<(PathBuf, NamedTempFile)> {
 fn unwritable(path: &Path, error: io::Error) -> Error {
     let cause = match error.kind() {
         io::ErrorKind::NotFound => "its folder does not exist".into(),
+        io::ErrorKind::Other => error.to_string(),
         kind => kind.to_string(),
     };
     Error::unwritable(format!("cannot write {}: {cause}", path.display()))

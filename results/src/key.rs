@@ -22,7 +22,6 @@ pub struct Key {
     /// Messages in flight at once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<u64>,
-    /// Always written: a row without it comes from a release that did not store parameters.
     #[serde(default)]
     pub parameters: Parameters,
     /// No part of a row's own JSON: [`Results`](crate::Results) stores each set-up once.
@@ -40,16 +39,30 @@ impl Key {
             .collect()
     }
 
-    /// All but the size and the set-up, such as `put_bw, MPI_CHAR, window 64, synchronization fence`.
+    /// What was measured, such as `put_bw, MPI_CHAR, window 64, synchronization fence`. It leaves out the
+    /// size, the set-up and the way of timing.
     pub fn series(&self) -> String {
-        let mut parts = self.subject();
-        parts.extend(self.window.map(|window| format!("window {window}")));
-        parts.extend(self.memory.iter().map(|memory| format!("{memory} memory")));
-        parts.extend(self.parameters.iter().map(|(parameter, value)| match value {
+        [self.topic(), self.settings()].concat().join(", ")
+    }
+
+    /// The subject and the window, which all the lines of a figure share.
+    pub(crate) fn topic(&self) -> Vec<String> {
+        self.subject().into_iter().chain(self.window.map(|window| format!("window {window}"))).collect()
+    }
+
+    /// The memory and the parameters, as a series names them.
+    pub(crate) fn settings(&self) -> Vec<String> {
+        let parameters = self.parameters.iter().filter(|(parameter, _)| !parameter.is_incidental());
+        let parameters = parameters.map(|(parameter, value)| match value {
             Value::On => parameter.label().into(),
             _ => format!("{} {value}", parameter.label()),
-        }));
-        parts.join(", ")
+        });
+        self.memory.iter().map(|memory| format!("{memory} memory")).chain(parameters).collect()
+    }
+
+    /// What the rows of one table, or the points of one line, have in common.
+    pub fn without_size(&self) -> Self {
+        Self { size: None, ..self.clone() }
     }
 
     /// The series and the size.

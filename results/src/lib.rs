@@ -7,8 +7,10 @@
 mod checks;
 pub mod commands;
 mod compare;
+mod contrast;
 mod error;
 pub mod file;
+mod groups;
 mod html;
 mod key;
 mod library;
@@ -21,7 +23,6 @@ mod row;
 mod run;
 #[cfg(test)]
 mod seeded;
-mod series;
 mod setup;
 pub mod stats;
 pub mod text_file;

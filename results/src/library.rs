@@ -30,6 +30,11 @@ impl Library {
         format!("{} {}", self.vendor, self.version).trim().into()
     }
 
+    /// The same, if another ran in its place.
+    pub fn replaced(&self) -> Option<String> {
+        Some(self.built_against()).filter(|built| self.substituted || *built != self.name())
+    }
+
     /// Of the library that ran. Files from before `substituted` show a substitute only by its own words.
     pub(crate) fn vendor_and_version(&self) -> [String; 2] {
         let built = [&self.vendor, &self.version].map(String::clone);

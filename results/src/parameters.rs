@@ -43,13 +43,20 @@ pub enum Parameter {
     Synchronization,
     /// In OMB's text only: the echoed flags that no other parameter stands for.
     Flags,
-    /// In OMB's text only: the echoed launcher's options, other than ranks, hosts and variables.
+    /// In OMB's text only: the echoed launcher, its options but for ranks, hosts and variables, and the
+    /// program's folder.
     Launcher,
     /// In OMB's text only: the accelerator that the title names.
     Build,
 }
 
 impl Parameter {
+    /// Whether it tells how a result was taken more than what it is of. Labels name such a parameter only
+    /// where it tells rows apart, and `compare` overlooks it before the others.
+    pub(crate) fn is_incidental(self) -> bool {
+        matches!(self, Self::OmbMethod | Self::Unbatched | Self::Flags | Self::Launcher | Self::Build)
+    }
+
     /// In words, for labels.
     pub fn label(self) -> &'static str {
         match self {
@@ -74,7 +81,7 @@ impl Parameter {
             Self::WindowKind => "window kind",
             Self::Synchronization => "synchronization",
             Self::Flags => "flags",
-            Self::Launcher => "launcher options",
+            Self::Launcher => "launch command",
             Self::Build => "built for",
         }
     }

@@ -1,7 +1,12 @@
 //! Seeded randomness for the tests, so that every run tries the same cases.
 
 use proptest::prelude::Rng;
-use proptest::test_runner::{RngAlgorithm, TestRng};
+use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
+
+/// The settings of a property: a fixed seed, and no file of failures.
+pub fn cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 /// Uniform samples for simulations, which measure a rate and so are no properties.
 pub struct Uniform(TestRng);
@@ -14,9 +19,5 @@ impl Uniform {
     /// In the open interval (0, 1).
     pub fn fraction(&mut self) -> f64 {
         (f64::from(self.0.next_u32()) + 0.5) / 2f64.powi(32)
-    }
-
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0.next_u32() as usize % bound
     }
 }

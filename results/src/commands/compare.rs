@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::compare::{self, Pair, Power};
-use crate::error::{Error, Result, warn};
-use crate::write::{self, comparison};
+use crate::error::{Error, ErrorKind, Result, warn};
+use crate::write::{self, INCOMPLETE, comparison};
 use crate::{Measured, Stored, read};
 
 /// Show what has changed between two files of results; exit 1 on a regression
@@ -22,6 +22,9 @@ pub struct Compare {
     /// Flag only changes that are shown to be larger than this
     #[arg(long, value_name = "PERCENT", default_value = "5", allow_negative_numbers = true)]
     threshold: String,
+    /// Also exit 1 if a row that OLD measured is missing or skipped in NEW
+    #[arg(long)]
+    strict: bool,
 }
 
 fn percent(text: &str) -> Result<f64> {
@@ -33,37 +36,54 @@ fn percent(text: &str) -> Result<f64> {
 
 impl Compare {
     pub fn run(self) -> Result<()> {
-        let Self { old, new, threshold } = self;
-        let threshold_percent = percent(&threshold)?;
-        let (before, after) = (measured(&old)?, measured(&new)?);
-        let findings = compare::compare(&before, &after, threshold_percent / 100.0);
-        let regressions = findings.iter().filter(|finding| finding.verdict.is_regression()).count();
-        if regressions == 0 && !findings.iter().any(|finding| matches!(finding.pair, Pair::Both(..))) {
-            let [in_old, in_new] = [&before, &after].map(|side| {
-                side.results.results.first().map_or("nothing".into(), |row| write::plain(&row.key.name()))
-            });
-            return Err(Error::bad_input(format!(
-                "{} and {} have no row in common: one starts with {in_old}, the other with {in_new}; \
-             run the same benchmarks, types and sizes for both",
-                old.display(),
-                new.display()
-            )));
-        }
+        let threshold_percent = percent(&self.threshold)?;
+        let (old, new) = (measured(&self.old)?, measured(&self.new)?);
+        let rows = compare::compare(&old, &new, threshold_percent / 100.0);
+        let regressions = rows.iter().filter(|row| row.verdict.is_regression()).count();
+        let lost = rows.iter().filter(|row| self.strict && row.is_lost()).count();
+        let ambiguity = compare::ambiguity(&rows);
+        let incomplete: Vec<String> = [(&self.old, &old), (&self.new, &new)]
+            .into_iter()
+            .filter(|(_, side)| !side.results.run.complete)
+            .map(|(path, _)| format!("{} is {INCOMPLETE}", path.display()))
+            .collect();
 
-        let mut text = comparison::render(&findings, threshold_percent);
-        let mut warnings = compare::differences(&before, &after, &findings);
-        match Power::of(&findings) {
+        if regressions == 0 && !rows.iter().any(|row| matches!(row.pair, Pair::Both(..))) {
+            incomplete.iter().for_each(warn);
+            return Err(self.nothing_in_common([&old, &new], ambiguity));
+        }
+        let mut text = comparison::render(&rows, threshold_percent);
+        let mut warnings = compare::differences(&old, &new, &rows);
+        warnings.extend(ambiguity);
+        match Power::of(&rows) {
             Power::Full => {}
             Power::Limited(note) => text += &format!("# {note}\n"),
             Power::TooLow(warning) => warnings.push(warning),
         }
-        // Warnings come last, where a long table leaves the reader. A regression counts even if nobody reads on.
+        text.extend(incomplete.iter().map(|note| format!("# {}\n", write::plain(note))));
+
+        // Warnings come last, where a long table leaves the reader. A failure counts even if nobody reads on.
         let printed = write::print(&text);
         warnings.iter().for_each(warn);
-        match regressions {
-            0 => printed,
-            _ => Err(Error::finding(format!("a regression in {regressions} of {} rows", findings.len()))),
-        }
+        let mut failures = Vec::from_iter(
+            (regressions > 0).then(|| format!("a regression in {regressions} of {} rows", rows.len())),
+        );
+        failures.extend((lost > 0).then(|| {
+            format!("{} lacks {lost} of the rows that {} measured", self.new.display(), self.old.display())
+        }));
+        let kind = if failures.is_empty() { ErrorKind::BadInput } else { ErrorKind::Finding };
+        failures.extend(incomplete);
+        if failures.is_empty() { printed } else { Err(Error::new(kind, failures.join("; "))) }
+    }
+
+    fn nothing_in_common(&self, sides: [&Measured; 2], ambiguity: Option<String>) -> Error {
+        let [old, new] =
+            sides.map(|side| side.results.results.first().map_or("nothing".into(), |row| row.key.name()));
+        let cause = ambiguity.unwrap_or_else(|| {
+            format!("one starts with {old}, the other with {new}; run the same benchmarks, types and sizes for both")
+        });
+        let files = format!("{} and {}", self.old.display(), self.new.display());
+        Error::bad_input(write::plain(&format!("{files} have no row in common: {cause}")))
     }
 }
 

@@ -1,10 +1,13 @@
 //! `mpimark report`: stored files as one HTML page.
 
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, warn};
+use crate::read::holds_results;
+use crate::write::INCOMPLETE;
 use crate::{file, html, read};
 
 /// Draw features, checks and results on one self-contained HTML page
@@ -22,16 +25,25 @@ impl Report {
     pub fn run(self) -> Result<()> {
         let Self { files, output: page } = self;
         file::check_writable(&page)?;
-        if let Ok(target) = page.canonicalize()
-            && files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == target))
-        {
-            return Err(Error::bad_input(format!(
-                "{} is also an input; give -o another name",
-                page.display()
-            )));
+        if !file::is_stream(&page) {
+            spare_results(&page, &files)?;
         }
         let read = |path: PathBuf| read(&path).map(|stored| (path, stored));
         let files = files.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        for (path, _) in files.iter().filter(|(_, stored)| !stored.is_complete()) {
+            warn(format_args!("{} is {INCOMPLETE}", path.display()));
+        }
         file::replace(&page, html::render(&files).as_bytes())
     }
+}
+
+/// `report -o *.json` would otherwise write the page over the first file that the shell lists.
+fn spare_results(page: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    let objection = match identity(page) {
+        Some(target) if inputs.iter().any(|input| identity(input) == Some(target)) => "is also an input",
+        Some(_) if holds_results(page) => "holds results, which the page would replace",
+        _ => return Ok(()),
+    };
+    Err(Error::bad_input(format!("{} {objection}; give -o another name", page.display())))
 }

@@ -1,16 +1,18 @@
 //! Has anything changed between two sets of results? Launches are the samples; docs/compare.md has the method.
 
-mod caveats;
 mod correction;
+mod differences;
 mod pairing;
+mod power;
 mod rank_test;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 
-pub use caveats::{Power, differences};
+pub use differences::{ambiguity, differences};
 pub use pairing::Pair;
+pub use power::Power;
 use rank_test::{RankTest, ratio};
 
 use crate::Measured;
@@ -42,11 +44,19 @@ impl RowVerdict {
     }
 }
 
-pub struct Finding<'a> {
+pub struct ComparedRow<'a> {
     pub pair: Pair<'a>,
     pub verdict: RowVerdict,
     /// For a row that both sides measured.
     pub change: Option<Change>,
+}
+
+impl ComparedRow<'_> {
+    /// Whether the old file has a value for it and the new one has none, nor a failure.
+    pub fn is_lost(&self) -> bool {
+        matches!(self.pair, Pair::OnlyOld(old) if old.status == Status::Ok)
+            || self.verdict == RowVerdict::NewlySkipped
+    }
 }
 
 pub struct Change {
@@ -60,7 +70,7 @@ pub struct Change {
 }
 
 /// A row is slower if it takes more than `1 + threshold` times as long, and faster the other way round.
-pub fn compare<'a>(old: &'a Measured, new: &'a Measured, threshold: f64) -> Vec<Finding<'a>> {
+pub fn compare<'a>(old: &'a Measured, new: &'a Measured, threshold: f64) -> Vec<ComparedRow<'a>> {
     let (pairs, bounds) = (pairing::pair(old, new), [1.0 / (1.0 + threshold), 1.0 + threshold]);
     let mut test = RankTest::default();
     let mut changes: Vec<_> = pairs.iter().map(|&pair| change(pair, bounds, &mut test)).collect();
@@ -70,14 +80,14 @@ pub fn compare<'a>(old: &'a Measured, new: &'a Measured, threshold: f64) -> Vec<
     tested.zip(correction::corrected(&p_values)).for_each(|(p, corrected)| *p = corrected);
 
     let was_sound = soundness(&old.results.results);
-    let finding = |(pair, change): (Pair<'a>, Option<Change>)| {
+    let entry = |(pair, change): (Pair<'a>, Option<Change>)| {
         let verdict = match &change {
             Some(change) => change.verdict(pair.row().key.unit, bounds),
             None => verdict_of_status(pair, was_sound.get(&*pair.row().key.benchmark) == Some(&true)),
         };
-        Finding { pair, verdict, change }
+        ComparedRow { pair, verdict, change }
     };
-    pairs.into_iter().zip(changes).map(finding).collect()
+    pairs.into_iter().zip(changes).map(entry).collect()
 }
 
 fn change(pair: Pair, bounds: [f64; 2], test: &mut RankTest) -> Option<Change> {

@@ -1,11 +1,11 @@
-//! Finds each row's partner in the other file.
+//! Finds each row's partner in the other file: the row with the same key or, failing that, the only row
+//! that differs from it in no more than its set-up and its parameters.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use crate::Row;
 use crate::omb::programs::{self, Trait};
-use crate::{Measured, Origin};
+use crate::{Key, Measured, Origin, Row};
 
 #[derive(Clone, Copy)]
 pub enum Pair<'a> {
@@ -30,35 +30,134 @@ impl<'a> Pair<'a> {
     }
 }
 
+/// The parts of a key that a stage of pairing may overlook.
+#[derive(Clone, Copy)]
+enum Part {
+    Library,
+    Hosts,
+    Variables,
+    Ranks,
+    IncidentalParameters,
+    Parameters,
+    Placement,
+    UseOfGpu,
+    Window,
+    Program,
+}
+
+/// What is tried for the set-up, at each step of `OTHERS`.
+const SETUPS: [&[Part]; 6] = {
+    use Part::{Hosts, Library, Ranks, Variables};
+    [
+        &[Library],
+        &[Library, Hosts],
+        &[Library, Variables],
+        &[Library, Hosts, Variables],
+        &[Library, Hosts, Ranks],
+        &[Library, Hosts, Variables, Ranks],
+    ]
+};
+/// Each is overlooked together with those before it.
+const OTHERS: [Part; 4] = [Part::IncidentalParameters, Part::Parameters, Part::Placement, Part::UseOfGpu];
+/// OMB's text need not give a bandwidth's window, and the fan tests have the title of `bw`.
+const UNPRINTED: [Part; 2] = [Part::Window, Part::Program];
+
+fn stages(has_text: bool) -> impl Iterator<Item = Vec<Part>> {
+    let unprinted = (0..=if has_text { UNPRINTED.len() } else { 0 }).map(|count| &UNPRINTED[..count]);
+    let loosened = unprinted.flat_map(|unprinted| {
+        (0..=OTHERS.len())
+            .flat_map(move |count| SETUPS.map(|setup| [unprinted, &OTHERS[..count], setup].concat()))
+    });
+    [Vec::new()].into_iter().chain(loosened)
+}
+
+/// A number for each `Part` of a key, and last one for all that is never overlooked but the size. Equal
+/// parts have equal numbers, so a stage takes no longer with thousands of hosts.
+type Numbers = [usize; 11];
+
+fn numbered(keys: &[&Key]) -> Vec<Numbers> {
+    fn number<'a, T: Hash + Eq>(keys: &[&'a Key], part: impl Fn(&'a Key) -> T) -> Vec<usize> {
+        let mut numbers = HashMap::new();
+        let number = |key: &&'a Key| {
+            let next = numbers.len();
+            *numbers.entry(part(key)).or_insert(next)
+        };
+        keys.iter().map(number).collect()
+    }
+    let parameters = |is_incidental: bool| {
+        number(keys, |key| {
+            Vec::from_iter(key.parameters.iter().filter(|it| it.0.is_incidental() == is_incidental))
+        })
+    };
+    let vague_title = |key: &Key| {
+        let program = programs::find(&key.benchmark)?;
+        (program.is(Trait::Windowed) && !program.is(Trait::MultiPair)).then_some(&program.title)
+    };
+    let parts = [
+        number(keys, |key| &key.setup.library),
+        number(keys, |key| &key.setup.hosts),
+        number(keys, |key| &key.setup.environment),
+        number(keys, |key| key.setup.ranks),
+        parameters(true),
+        parameters(false),
+        number(keys, |key| &key.memory),
+        number(keys, |key| key.memory.is_some()),
+        number(keys, |key| key.window),
+        number(keys, |key| &key.benchmark),
+        number(keys, |key| {
+            (vague_title(key).ok_or((&key.benchmark, key.window)), &key.datatype, &key.op, key.unit)
+        }),
+    ];
+    (0..keys.len()).map(|index| parts.each_ref().map(|numbers| numbers[index])).collect()
+}
+
 pub fn pair<'a>(old: &'a Measured, new: &'a Measured) -> Vec<Pair<'a>> {
-    let olds = old.results.results.iter().map(Pair::OnlyOld);
-    let singles = olds.chain(new.results.results.iter().map(Pair::OnlyNew)).collect();
-    let pairs = join(singles, |row| Some((row.key.name(), row.key.unit)));
-    if old.origin == Origin::Json && new.origin == Origin::Json { pairs } else { join(pairs, as_printed) }
-}
+    let rows: Vec<&Row> = old.results.results.iter().chain(&new.results.results).collect();
+    let first_new = old.results.results.len();
+    let (series, series_of) = series(&rows, first_new);
+    let numbers = numbered(&series);
 
-/// All that OMB's text says of a bandwidth row: it gives no window, and the fan tests have the title of `bw`.
-fn as_printed(row: &Row) -> Option<impl Hash + Eq> {
-    let benchmark = programs::find(&row.key.benchmark)?;
-    let is_vague = benchmark.is(Trait::Windowed) && !benchmark.is(Trait::MultiPair);
-    is_vague.then_some((&benchmark.title, &row.key.datatype, row.key.size, row.key.unit))
-}
-
-/// Joins an old and a new single wherever they alone share a key.
-fn join<'a, Key: Hash + Eq>(pairs: Vec<Pair<'a>>, key: impl Fn(&'a Row) -> Option<Key>) -> Vec<Pair<'a>> {
-    let mut singles: HashMap<Key, Vec<usize>> = HashMap::new();
-    for (place, pair) in pairs.iter().enumerate().filter(|(_, pair)| !matches!(pair, Pair::Both(..))) {
-        if let Some(key) = key(pair.row()) {
-            singles.entry(key).or_default().push(place);
+    let mut partners: Vec<Option<usize>> = vec![None; rows.len()];
+    // A series that has met its match at some sizes takes no worse one at the others.
+    let mut matched = HashSet::new();
+    for overlooked in stages([old, new].iter().any(|side| side.origin == Origin::OmbText)) {
+        let is_open = |place: usize| !matched.contains(&series_of[place]);
+        if !(0..first_new).any(is_open) || !(first_new..rows.len()).any(is_open) {
+            break;
+        }
+        let mut alike: HashMap<(Numbers, Option<u64>), Vec<usize>> = HashMap::new();
+        for (place, row) in rows.iter().enumerate() {
+            let mut loosened = numbers[series_of[place]];
+            overlooked.iter().for_each(|&part| loosened[part as usize] = 0);
+            alike.entry((loosened, row.key.size)).or_default().push(place);
+        }
+        let unique = alike.into_values().filter_map(|places| <[usize; 2]>::try_from(places).ok());
+        let found: Vec<_> = unique
+            .filter(|&[old, new]| old < first_new && new >= first_new && is_open(old) && is_open(new))
+            .collect();
+        for [old, new] in found {
+            (partners[old], partners[new]) = (Some(new), Some(old));
+            matched.extend([series_of[old], series_of[new]]);
         }
     }
-    let mut pairs: Vec<Option<Pair>> = pairs.into_iter().map(Some).collect();
-    for places in singles.into_values() {
-        if let [first, second] = places[..]
-            && let (Some(Pair::OnlyOld(old)), Some(Pair::OnlyNew(new))) = (pairs[first], pairs[second])
-        {
-            (pairs[first], pairs[second]) = (Some(Pair::Both(old, new)), None);
-        }
-    }
-    pairs.into_iter().flatten().collect()
+    let pair = |(place, partner): (usize, Option<usize>)| match (place < first_new, partner) {
+        (true, Some(new)) => Some(Pair::Both(rows[place], rows[new])),
+        (true, None) => Some(Pair::OnlyOld(rows[place])),
+        (false, Some(_)) => None,
+        (false, None) => Some(Pair::OnlyNew(rows[place])),
+    };
+    partners.into_iter().enumerate().filter_map(pair).collect()
+}
+
+/// A key of each series of each side, and the index of each row's series.
+fn series<'a>(rows: &[&'a Row], first_new: usize) -> (Vec<&'a Key>, Vec<usize>) {
+    let (mut keys, mut indices) = (Vec::new(), HashMap::new());
+    let index = |(place, row): (usize, &&'a Row)| {
+        *indices.entry((place < first_new, row.key.without_size())).or_insert_with(|| {
+            keys.push(&row.key);
+            keys.len() - 1
+        })
+    };
+    let series_of = rows.iter().enumerate().map(index).collect();
+    (keys, series_of)
 }

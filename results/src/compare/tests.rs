@@ -31,8 +31,8 @@ fn a_send_slowed_by_a_microsecond_is_flagged_among_any_number_of_rows() {
         for shared in [0.0, 0.5, 0.9, 1.0] {
             // Four benchmarks time a blocking send; here only two do.
             let [old, new] = [0, 2 * SIZES].map(|slowed| simulate(&mut uniform, rows, shared, slowed));
-            let findings = compare(&old, &new, 0.05);
-            assert_eq!(findings[0].verdict, RowVerdict::Slower, "{rows} rows, {shared} shared");
+            let compared = compare(&old, &new, 0.05);
+            assert_eq!(compared[0].verdict, RowVerdict::Slower, "{rows} rows, {shared} shared");
         }
     }
 }
@@ -44,7 +44,7 @@ fn nineteen_of_twenty_comparisons_of_a_thing_with_itself_are_quiet() {
         for shared in [0.0, 0.7, 1.0] {
             let is_quiet = |_: &usize| {
                 let [old, new] = [0, 0].map(|slowed| simulate(&mut uniform, rows, shared, slowed));
-                compare(&old, &new, 0.05).iter().all(|finding| finding.verdict == RowVerdict::Quiet)
+                compare(&old, &new, 0.05).iter().all(|entry| entry.verdict == RowVerdict::Quiet)
             };
             let quiet = (0..trials).filter(is_quiet).count();
             assert!(quiet * 20 >= trials * 19, "{rows} rows, {shared} shared: {quiet} of {trials}");
@@ -58,7 +58,7 @@ fn the_correction_alone_keeps_false_alarms_to_its_level() {
     for shared in [0.0, 0.7] {
         let is_loud = |_: &usize| {
             let [old, new] = [0, 0].map(|slowed| simulate(&mut uniform, SIZES, shared, slowed));
-            compare(&old, &new, 0.0).iter().any(|finding| finding.verdict != RowVerdict::Quiet)
+            compare(&old, &new, 0.0).iter().any(|entry| entry.verdict != RowVerdict::Quiet)
         };
         let loud = (0..500).filter(is_loud).count();
         assert!((1..=25).contains(&loud), "{shared} shared: {loud} of 500");

@@ -71,8 +71,10 @@ pub fn bytes(size: u64) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
-    use crate::seeded::Uniform;
+    use crate::seeded::cases;
 
     fn labels(axis: Axis) -> String {
         axis.ticks.into_iter().map(|(_, label)| label).collect::<Vec<_>>().join(" ")
@@ -86,15 +88,16 @@ mod tests {
         assert_eq!(labels(Axis::of_values([0.4, 0.4], [0.0, 1.0])), "0.3 0.4 0.5 0.6");
     }
 
-    #[test]
-    fn any_range_gets_a_few_ticks_and_keeps_its_values_inside() {
-        let mut uniform = Uniform::new(50);
-        for _ in 0..2000 {
-            let low = 10f64.powf(uniform.fraction() * 20.0 - 10.0);
-            let high = low * 10f64.powf(uniform.fraction().powi(6) * 200.0);
+    proptest! {
+        #![proptest_config(cases(2000))]
+
+        #[test]
+        fn any_range_gets_a_few_ticks_and_keeps_its_values_inside(power in -10.0..10.0, span in 0.0..1f64) {
+            let low = 10f64.powf(power);
+            let high = low * 10f64.powf(span.powi(6) * 200.0);
             let axis = Axis::of_values([low, high], [0.0, 1.0]);
-            assert!((2..=MOST_TICKS).contains(&axis.ticks.len()), "{low} to {high}");
-            assert!(0.0 < axis.place(low) && axis.place(low) <= axis.place(high) && axis.place(high) < 1.0);
+            prop_assert!((2..=MOST_TICKS).contains(&axis.ticks.len()));
+            prop_assert!(0.0 < axis.place(low) && axis.place(low) <= axis.place(high) && axis.place(high) < 1.0);
         }
     }
 }

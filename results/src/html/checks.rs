@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::markup::{Markup, folded, html, table};
-use super::{Labelled, column};
+use maud::{Markup, html};
+
+use super::Labelled;
+use super::markup::{column, folded, table};
 use crate::{CheckResult, CheckResults, Verdict};
 
 type File<'a> = Labelled<'a, CheckResults>;
@@ -16,25 +18,26 @@ pub fn section(files: &[File]) -> Markup {
         checks.into_iter().partition(|(_, row)| row.iter().flatten().any(|check| check.verdict.is_failure()));
     let observations = matrix(files, |results| &results.observations, |observation| &observation.name);
 
-    let totals: Markup = files.iter().map(|file| html!("<td>{}</td>", totals(file.contents))).collect();
-    let first = html!("<tr><th scope=row>All checks</th>{}</tr>\n{}", totals, rows(&failing, verdict));
-    let fold = |summary: String, rows: Markup| {
-        folded(summary, if rows.is_empty() { rows } else { table("matrix", headings(files), rows) })
+    let first = html! {
+        tr { th scope="row" { "All checks" } @for file in files { td { (totals(file.contents)) } } }
+        "\n"
+        (rows(&failing, verdict))
     };
-    html!(
-        "<p>Whether what links also works. {}</p>\n{}{}{}",
-        if failing.is_empty() {
-            "No check failed."
-        } else {
-            "Open a failure to see its cause and how to repeat it."
-        },
-        table("matrix", headings(files), first),
-        fold(format!("Checks with no failure ({})", others.len()), rows(&others, verdict)),
-        fold(
-            format!("Observations, where the standard leaves a choice ({})", observations.len()),
-            rows(&observations, |observation| html!("{}", observation.detail))
-        )
-    )
+    let fold = |summary: String, rows: Markup| {
+        folded(summary, if rows.0.is_empty() { rows } else { table("matrix", headings(files), rows) })
+    };
+    let remark = match () {
+        () if !failing.is_empty() => "Open a failure to see its cause and how to repeat it.",
+        () if files.iter().all(|file| file.contents.complete) => "No check failed.",
+        () => "Not every check was run, so failures may be missing.",
+    };
+    let observed = rows(&observations, |observation| html! { (observation.detail) });
+    html! {
+        p { "Whether what links also works. " (remark) }
+        (table("matrix", headings(files), first))
+        (fold(format!("Checks with no failure ({})", others.len()), rows(&others, verdict)))
+        (fold(format!("Observations, where the standard leaves a choice ({})", observations.len()), observed))
+    }
 }
 
 fn matrix<'a, T>(
@@ -52,18 +55,20 @@ fn matrix<'a, T>(
 }
 
 fn headings(files: &[File]) -> impl Iterator<Item = Markup> {
-    let heading =
-        |file: &File| column(&file.label, &file.contents.library.vendor, &file.contents.library.version);
-    [html!("Check")].into_iter().chain(files.iter().map(heading))
+    let heading = |file: &File| column(&file.label, &file.contents.library.name());
+    [html! { "Check" }].into_iter().chain(files.iter().map(heading))
 }
 
 fn rows<T>(matrix: &Matrix<T>, show: fn(&T) -> Markup) -> Markup {
-    let cell = |entry: &Option<&T>| html!("<td>{}</td>", entry.map_or(html!("not run"), show));
-    let row = |(name, entries): (&&str, &Vec<_>)| {
-        let name: Markup = name.split_inclusive('/').map(|part| html!("{}<wbr>", part)).collect();
-        html!("<tr><th scope=row>{}</th>{}</tr>\n", name, entries.iter().map(cell).collect::<Markup>())
-    };
-    matrix.iter().map(row).collect()
+    html! {
+        @for (name, entries) in matrix {
+            tr {
+                th scope="row" { @for part in name.split_inclusive('/') { (part) wbr; } }
+                @for entry in entries { td { @if let Some(entry) = entry { (show(entry)) } @else { "not run" } } }
+            }
+            "\n"
+        }
+    }
 }
 
 fn badge(verdict: Verdict, text: &str) -> Markup {
@@ -72,7 +77,7 @@ fn badge(verdict: Verdict, text: &str) -> Markup {
         Verdict::Absent => "none",
         _ => "bad",
     };
-    html!("<span class={}>{}</span> ", class, text)
+    html! { span class=(class) { (text) } " " }
 }
 
 fn totals(results: &CheckResults) -> Markup {
@@ -80,10 +85,7 @@ fn totals(results: &CheckResults) -> Markup {
     for CheckResult { verdict, .. } in &results.checks {
         *counts.entry((!verdict.is_failure(), *verdict)).or_insert(0) += 1;
     }
-    counts
-        .into_iter()
-        .map(|((_, verdict), count)| badge(verdict, &format!("{count} {}", verdict.name())))
-        .collect()
+    html! { @for ((_, verdict), count) in counts { (badge(verdict, &format!("{count} {}", verdict.name()))) } }
 }
 
 fn verdict(check: &CheckResult) -> Markup {
@@ -91,8 +93,9 @@ fn verdict(check: &CheckResult) -> Markup {
         check.verdict,
         &format!("{}{}", check.verdict.name(), if check.expected { ", expected" } else { "" }),
     );
-    let detail = (!check.detail.is_empty()).then(|| html!("<small>{}</small>", check.detail));
-    let command = check.command.as_ref().map(|command| html!("<code>{}</code>", command));
-    let more: Markup = detail.into_iter().chain(command).collect();
-    if more.is_empty() { badge } else { folded(badge, more) }
+    let more = html! {
+        @if !check.detail.is_empty() { small { (check.detail) } }
+        @if let Some(command) = &check.command { code { (command) } }
+    };
+    if more.0.is_empty() { badge } else { folded(badge, more) }
 }

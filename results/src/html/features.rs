@@ -2,40 +2,44 @@
 
 use std::collections::BTreeMap;
 
+use maud::{Markup, html};
 use mpimark_probe::{Coverage, Feature, Report};
 
-use super::markup::{Markup, folded, html, table};
-use super::{Labelled, column};
+use super::Labelled;
+use super::markup::{column, folded, table};
 
 pub fn section(files: &[Labelled<Report>]) -> Markup {
     let features: BTreeMap<&String, &Feature> =
         files.iter().flat_map(|file| &file.contents.features).collect();
-    let row = |(name, feature): (&String, &Feature)| {
-        let cells: Markup = files.iter().map(|file| cell(file.contents.features.get(name))).collect();
-        html!("<tr><th scope=row>{} <small>{}</small></th>{}</tr>\n", name, feature.about, cells)
+    let rows = html! {
+        @for (name, feature) in features {
+            tr {
+                th scope="row" { (name) " " small { (feature.about) } }
+                @for file in files { td { (coverage(file.contents.features.get(name))) } }
+            }
+            "\n"
+        }
     };
     let heading = |Labelled { label, contents: Report { library, .. } }: &Labelled<Report>| {
-        column(label, &library.vendor, &library.version)
+        column(label, &format!("{} {}", library.vendor, library.version))
     };
-    let headings = [html!("Feature")].into_iter().chain(files.iter().map(heading));
-    html!(
-        "<p>What compiles and links. Open a partial feature to see the symbols that it lacks.</p>\n{}",
-        table("matrix", headings, features.into_iter().map(row).collect())
-    )
+    html! {
+        p { "What compiles and links. Open a partial feature to see the symbols that it lacks." }
+        (table("matrix", [html! { "Feature" }].into_iter().chain(files.iter().map(heading)), rows))
+    }
 }
 
-fn cell(feature: Option<&Feature>) -> Markup {
-    let Some(Feature { status, missing, symbols, .. }) = feature else { return html!("<td>not probed</td>") };
+fn coverage(feature: Option<&Feature>) -> Markup {
+    let Some(Feature { status, missing, symbols, .. }) = feature else { return html! { "not probed" } };
     match status {
-        Coverage::Full => html!("<td><span class=good>full</span></td>"),
-        Coverage::None => html!("<td><span class=none>none</span></td>"),
+        Coverage::Full => html! { span.good { "full" } },
+        Coverage::None => html! { span.none { "none" } },
         Coverage::Partial => {
             let share = match symbols.len().checked_sub(missing.len()) {
                 Some(present) => format!("{present} of {}", symbols.len()),
                 None => "partial".into(),
             };
-            let lacks = html!("<small>Lacks {}</small>", missing.join(", "));
-            html!("<td>{}</td>", folded(html!("<span class=some>{}</span>", share), lacks))
+            folded(html! { span.some { (share) } }, html! { small { "Lacks " (missing.join(", ")) } })
         }
     }
 }

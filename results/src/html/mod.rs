@@ -3,6 +3,7 @@
 mod axis;
 mod checks;
 mod features;
+mod figure;
 mod markup;
 mod performance;
 mod plot;
@@ -11,9 +12,10 @@ mod provenance;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use markup::{Markup, html};
+use maud::{DOCTYPE, PreEscaped, html};
 
 use crate::Stored;
+use crate::write::{INCOMPLETE, printable};
 
 /// What a file holds, and the name that the page calls it by.
 struct Labelled<'a, T> {
@@ -22,8 +24,13 @@ struct Labelled<'a, T> {
 }
 
 pub fn render(files: &[(PathBuf, Stored)]) -> String {
-    let (mut reports, mut checks, mut runs) = (Vec::new(), Vec::new(), Vec::new());
-    for (label, (_, stored)) in labels(files).into_iter().zip(files) {
+    let (mut reports, mut checks, mut runs, mut incomplete) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (mut label, (_, stored)) in names(files).into_iter().zip(files) {
+        if !stored.is_complete() {
+            incomplete.push(label.clone());
+            label += " (incomplete)";
+        }
         match stored {
             Stored::Features(contents) => reports.push(Labelled { label, contents }),
             Stored::Checks(contents) => checks.push(Labelled { label, contents }),
@@ -31,44 +38,47 @@ pub fn render(files: &[(PathBuf, Stored)]) -> String {
         }
     }
     let sections = [
-        ("features", "Features", (!reports.is_empty()).then(|| features::section(&reports))),
-        ("checks", "Checks", (!checks.is_empty()).then(|| checks::section(&checks))),
-        ("performance", "Performance", (!runs.is_empty()).then(|| performance::section(&runs))),
-        ("files", "Files", Some(provenance::section(&runs, &checks, &reports))),
+        (!reports.is_empty()).then(|| ("features", "Features", features::section(&reports))),
+        (!checks.is_empty()).then(|| ("checks", "Checks", checks::section(&checks))),
+        (!runs.is_empty()).then(|| ("performance", "Performance", performance::section(&runs))),
+        Some(("files", "Files", provenance::section(&runs, &checks, &reports))),
     ];
-    let (links, body): (Vec<Markup>, Vec<Markup>) = (sections.into_iter())
-        .filter_map(|(id, heading, section)| {
-            let section = html!("<section id={}><h2>{}</h2>\n{}</section>\n", id, heading, section?);
-            Some((html!("<a href=#{}>{}</a>", id, heading), section))
-        })
-        .unzip();
-    html!(
-        "<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n\
-         <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-         <title>mpimark report</title>\n<style>\n{}</style></head><body>\n\
-         <header><h1>mpimark report</h1><nav>{}</nav></header>\n<main>\n{}</main>\n\
-         <footer>Written by mpimark {}</footer></body></html>\n",
-        Markup::trusted(include_str!("style.css")),
-        Markup::from_iter(links),
-        Markup::from_iter(body),
-        env!("CARGO_PKG_VERSION")
-    )
-    .into_string()
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { "mpimark report" }
+                style { "\n" (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header {
+                    h1 { "mpimark report" }
+                    nav { @for (id, heading, _) in sections.iter().flatten() { a href={ "#" (id) } { (heading) } } }
+                }
+                main {
+                    @for name in &incomplete { p.alert role="alert" { b { (name) } " is " (INCOMPLETE) "." } }
+                    @for (id, heading, contents) in sections.iter().flatten() {
+                        "\n" section id=(id) { h2 { (heading) } "\n" (contents) }
+                    }
+                }
+                footer { "Written by mpimark " (env!("CARGO_PKG_VERSION")) }
+            }
+        }
+        "\n"
+    };
+    printable(&page.0)
 }
 
 /// Each file's name, or its whole path if another file has that name.
-fn labels(files: &[(PathBuf, Stored)]) -> Vec<String> {
+fn names(files: &[(PathBuf, Stored)]) -> Vec<String> {
     let mut uses = HashMap::new();
     files.iter().for_each(|(path, _)| *uses.entry(path.file_name()).or_insert(0) += 1);
-    let label = |(path, _): &(PathBuf, Stored)| {
+    let name = |(path, _): &(PathBuf, Stored)| {
         let name = path.file_name().filter(|_| uses[&path.file_name()] == 1);
         name.map_or(path.as_path(), Path::new).display().to_string()
     };
-    files.iter().map(label).collect()
-}
-
-/// The heading of a column that stands for one file.
-fn column(label: &str, vendor: &str, version: &str) -> Markup {
-    html!("{} {}<small>{}</small>", vendor, version, label)
+    files.iter().map(name).collect()
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use maud::{Markup, html};
 use mpimark_probe::Report;
 
 use super::Labelled;
-use super::markup::{Markup, folded, html};
+use super::markup::folded;
 use super::plot::swatch;
-use crate::{Basis, CheckResults, Row};
-use crate::{Measured, Origin};
+use crate::groups::grouped;
+use crate::{Basis, CheckResults, Library, Measured, Origin, Row, Setup};
 
 /// A longer value, such as the hosts of a large job, is folded away.
 const LONGEST_OPEN: usize = 240;
@@ -18,82 +19,103 @@ pub fn section(
     checks: &[Labelled<CheckResults>],
     reports: &[Labelled<Report>],
 ) -> Markup {
-    let runs =
-        runs.iter().enumerate().map(|(index, file)| card(swatch(index), &file.label, &of_run(file.contents)));
-    let checks =
-        checks.iter().map(|Labelled { label, contents: CheckResults { library, ranks, checks, .. } }| {
-            let library = library_name(&library.vendor, &library.version, &library.claimed_standard);
-            let facts = [
-                ("Holds", format!("{} checks", checks.len())),
-                ("Library", library),
-                ("Ranks", count(*ranks)),
-            ];
-            card(html!(""), label, &facts)
-        });
-    let reports = reports.iter().map(|Labelled { label, contents: Report { library, symbols, .. } }| {
-        let library = library_name(&library.vendor, &library.version, &library.claimed_standard);
-        card(
-            html!(""),
-            label,
-            &[("Holds", format!("{} probed symbols", symbols.len())), ("Library", library)],
-        )
-    });
-    html!("<div class=cards>{}</div>", runs.chain(checks).chain(reports).collect::<Markup>())
+    html! {
+        div.cards {
+            @for (index, file) in runs.iter().enumerate() { (card(swatch(index), &file.label, &of_run(file.contents))) }
+            @for file in checks { (card(html! {}, &file.label, &of_checks(file.contents))) }
+            @for file in reports { (card(html! {}, &file.label, &of_features(file.contents))) }
+        }
+    }
 }
 
+type Facts = Vec<(&'static str, String)>;
+
 /// Facts that the file does not give are empty, and left out.
-fn card(swatch: Markup, label: &str, facts: &[(&str, String)]) -> Markup {
-    let fact = |(name, value): &(&str, String)| {
-        let shown = html!("{}", value);
-        html!(
-            "<dt>{}</dt><dd>{}</dd>",
-            name,
-            if value.len() > LONGEST_OPEN { folded("Show", shown) } else { shown }
-        )
-    };
-    let facts: Markup = facts.iter().filter(|(_, value)| !value.is_empty()).map(fact).collect();
-    html!("<article><h4>{}{}</h4><dl>{}</dl></article>\n", swatch, label, facts)
+fn card(swatch: Markup, label: &str, facts: &Facts) -> Markup {
+    html! {
+        article {
+            h4 { (swatch) (label) }
+            dl {
+                @for (name, value) in facts.iter().filter(|(_, value)| !value.is_empty()) {
+                    dt { (name) }
+                    dd { @if value.len() > LONGEST_OPEN { (folded("Show", html! { (value) })) } @else { (value) } }
+                }
+            }
+        }
+        "\n"
+    }
 }
 
 fn count(count: usize) -> String {
     if count == 0 { String::new() } else { count.to_string() }
 }
 
-fn library_name(vendor: &str, version: &str, standard: &str) -> String {
-    let claim = if standard.is_empty() { String::new() } else { format!(", claims MPI {standard}") };
-    format!("{vendor} {version}{claim}").trim().into()
+fn with_claim(name: &str, standard: &str) -> String {
+    if standard.is_empty() { name.into() } else { format!("{name}, claims MPI {standard}") }
 }
 
-fn of_run(Measured { results, origin }: &Measured) -> Vec<(&'static str, String)> {
-    let (run, rows, library) = (&results.run, &results.results, &results.run.library);
+fn of_features(Report { library, symbols, .. }: &Report) -> Facts {
+    let name = format!("{} {}", library.vendor, library.version);
+    vec![
+        ("Holds", format!("{} probed symbols", symbols.len())),
+        ("Library", with_claim(&name, &library.claimed_standard)),
+    ]
+}
+
+/// The claim comes from the header, and so says nothing of a library that was loaded in its place.
+fn of_library(library: &Library) -> Facts {
+    let built = with_claim(&library.built_against(), &library.claimed_standard);
+    let loaded = [Some(&library.loaded), library.loaded_file.as_ref()].into_iter().flatten().cloned();
+    let loaded = ("Loaded", Vec::from_iter(loaded).join("\n"));
+    match library.replaced() {
+        Some(_) => vec![("Library", library.name()), ("Built against", built), loaded],
+        None => vec![("Library", built), loaded],
+    }
+}
+
+fn of_checks(CheckResults { library, ranks, checks, .. }: &CheckResults) -> Facts {
+    [vec![("Holds", format!("{} checks", checks.len()))], of_library(library), vec![("Ranks", count(*ranks))]]
+        .concat()
+}
+
+fn of_run(Measured { results, origin }: &Measured) -> Facts {
+    let (run, rows) = (&results.run, &results.results);
     let kind = if *origin == Origin::OmbText { "OMB's means" } else { "medians" };
     let launches = rows.iter().map(|row| row.launches.len()).max().unwrap_or(0);
     let binding =
         run.binding.iter().enumerate().map(|(rank, at)| format!("{rank}: {} cpus {}", at.host, at.cpus));
-    let tuning = run.environment.iter().map(|(name, value)| format!("{name}={value}"));
-    vec![
-        ("Holds", format!("{} rows of {kind}", rows.len())),
-        ("Library", library_name(&library.vendor, &library.version, &library.claimed_standard)),
-        (
-            "Loaded",
-            [Some(&library.loaded), library.loaded_file.as_ref()]
-                .into_iter()
-                .flatten()
-                .cloned()
-                .collect::<Vec<_>>()
-                .join("\n"),
-        ),
+    let own = run.setup();
+    let others =
+        grouped(rows.iter().map(|row| &*row.key.setup), |&setup| setup).into_iter().map(|uses| uses[0]);
+    let others = others.filter(|&setup| *setup != own).map(describe);
+    let facts = vec![
         ("Date", run.date.clone()),
         ("Hosts", run.hosts.join(", ")),
         ("Ranks", count(run.ranks) + if run.heterogeneous { ", heterogeneous" } else { "" }),
-        ("Binding", binding.collect::<Vec<_>>().join("\n")),
+        ("Binding", Vec::from_iter(binding).join("\n")),
+        ("Tuning", Vec::from_iter(variables(&own)).join("\n")),
+        (
+            if own == Setup::default() { "Set-ups" } else { "Other set-ups" },
+            Vec::from_iter(others).join("\n"),
+        ),
         ("Method", run.method.clone()),
         ("Launches", count(launches)),
         ("Intervals", bases(rows)),
-        ("Tuning", tuning.collect::<Vec<_>>().join("\n")),
         ("Command", run.command.clone()),
         ("mpimark", run.mpimark.clone()),
-    ]
+    ];
+    [vec![("Holds", format!("{} rows of {kind}", rows.len()))], of_library(&run.library), facts].concat()
+}
+
+fn variables(setup: &Setup) -> impl Iterator<Item = String> {
+    setup.environment.iter().map(|(name, value)| format!("{name}={value}"))
+}
+
+fn describe(setup: &Setup) -> String {
+    let ranks = (setup.ranks > 0).then(|| format!("{} ranks", setup.ranks));
+    let hosts = Vec::from_iter(setup.hosts.keys().cloned()).join(", ");
+    let hosts = (!hosts.is_empty()).then(|| format!("on {hosts}"));
+    Vec::from_iter(ranks.into_iter().chain(hosts).chain(variables(setup))).join(" ")
 }
 
 fn bases(rows: &[Row]) -> String {

@@ -1,27 +1,42 @@
-//! One launch of one OMB program: its title, and the tables below it.
+//! One launch of one OMB program: its title, and the tables below it. A row's key comes from these lines
+//! and from those just above the title, and never from the rest of the file.
 
+use std::sync::Arc;
+
+use super::echo::Echo;
 use super::line::{Line, validation, value};
-use super::programs::{self, Program, Trait};
-use crate::{Key, Row, Status};
+use super::programs::{Program, Trait};
+use super::title;
+use crate::{Key, Parameter, Row, Status, Value};
 
-/// What a GPU build puts into its titles.
-const ACCELERATORS: [&str; 4] = ["-CUDA", "-ROCM", "-OPENACC", "-SYCL"];
+/// The value of a parameter that the text shows to be set, but not to what.
+const NOT_SHOWN: &str = "not shown";
 
 /// What the lines above a title say of it.
 #[derive(Default)]
-pub struct Lead {
-    pub settings: Vec<String>,
+pub struct Preamble {
+    /// The threads or children of the sender and of the receiver.
+    pub helpers: Vec<u64>,
     pub has_topology: bool,
-    /// The last program that a job script named.
-    pub named: Option<&'static Program>,
+    echo: Option<Echo>,
+}
+
+impl Preamble {
+    /// A mere mention of a program, such as the name of its log, does not undo its command.
+    pub fn note(&mut self, echo: Echo) {
+        let repeats = |known: &Echo| known.program.name == echo.program.name;
+        if echo.is_command || !self.echo.as_ref().is_some_and(repeats) {
+            self.echo = Some(echo);
+        }
+    }
 }
 
 pub struct Block {
-    pub benchmark: &'static Program,
-    pub settings: Vec<String>,
+    pub program: &'static Program,
     pub rows: Vec<Row>,
-    /// A row as far as the lines above the table describe it.
-    template: Row,
+    echo: Option<Echo>,
+    /// As far as the lines above the table describe it, with any defaults that they name.
+    key: Key,
     table: Option<Table>,
     shows_rates: bool,
 }
@@ -35,58 +50,119 @@ struct Table {
 }
 
 impl Block {
-    /// `None` if no benchmark has this title.
-    pub fn titled(title: &str, mut lead: Lead) -> Option<Self> {
-        let accelerator = ACCELERATORS.into_iter().find(|name| title.contains(name));
-        lead.settings.extend(accelerator.map(|name| name[1..].to_owned()));
-        let title = accelerator.map_or(title.to_owned(), |name| title.replace(name, ""));
+    /// `None` if no program has this title.
+    pub fn titled(title: &str, preamble: Preamble, previous: Option<&Self>) -> Option<Self> {
+        // A one-sided program repeats its title for each type and operation.
+        let continued =
+            previous.and_then(|block| block.echo.as_ref()).filter(|Echo { program, arguments, .. }| {
+                program.is_one_sided() && arguments.get("-T").or(arguments.get("--op")).is_some()
+            });
+        let echo = preamble.echo.or_else(|| continued.cloned());
+        let is_named =
+            |program: &Program| echo.as_ref().is_some_and(|echo| echo.program.name == program.name);
+        let program = title::programs_titled(title).min_by_key(|program| {
+            (program.is(Trait::Neighborhood) != preamble.has_topology, !is_named(program))
+        })?;
 
-        // Several programs share a title. Without a sign of another, it is the plain one, which comes first.
-        let doubt = |benchmark: &&Program| {
-            let among_neighbors = benchmark.is(Trait::Neighborhood);
-            (
-                among_neighbors != lead.has_topology,
-                lead.named.is_none_or(|named| named.name != benchmark.name),
-            )
+        let key = Key {
+            datatype: (!program.is(Trait::Empty)).then(|| datatype(program, program.default_datatype())),
+            op: program.is(Trait::Reduces).then(|| "MPI_SUM".into()),
+            window: program.is(Trait::Windowed).then_some(64),
+            ..Key { benchmark: program.name.clone(), unit: program.unit(), ..Key::default() }
         };
-        let candidates = programs::all().iter().filter(|known| known.title.eq_ignore_ascii_case(&title));
-        let benchmark = candidates.min_by_key(doubt)?;
-        let mut template = benchmark.row();
-        template.key.datatype =
-            (!benchmark.is(Trait::Empty)).then(|| datatype(benchmark, benchmark.default_datatype()));
-        template.key.op = benchmark.is(Trait::Reduces).then(|| "MPI_SUM".into());
-        template.key.window = benchmark.is(Trait::Windowed).then_some(64);
-        let (rows, settings) = (Vec::new(), lead.settings);
-        Some(Self { benchmark, settings, rows, template, table: None, shows_rates: false })
+        let echo = echo.filter(|echo| echo.is_command && echo.program.name == program.name);
+        let mut block = Self { program, rows: Vec::new(), echo, key, table: None, shows_rates: false };
+        block.read_echo(title::accelerator(title));
+        if let [.., sender, receiver] = preamble.helpers[..] {
+            let kinds = [(Trait::Threaded, Parameter::Threads), (Trait::Forked, Parameter::Children)];
+            for (_, parameter) in kinds.into_iter().filter(|&(kind, _)| program.is(kind)) {
+                block.set(parameter, format!("{sender}:{receiver}"));
+            }
+        }
+        Some(block)
+    }
+
+    fn set(&mut self, parameter: Parameter, text: impl Into<String>) {
+        self.key.parameters.insert(parameter, Value::Text(text.into()));
+    }
+
+    fn read_echo(&mut self, accelerator: Option<String>) {
+        let (program, key) = (self.program, &mut self.key);
+        let mut texts = vec![(Parameter::Build, accelerator.clone().unwrap_or_default())];
+        key.memory = accelerator.map(|_| "GPU".into());
+        if let Some(Echo { arguments, setup, launcher, .. }) = &self.echo {
+            (key.parameters, key.setup) = (arguments.parameters(program), Arc::new(setup.clone()));
+            key.window =
+                key.window.map(|usual| arguments.get("-W").and_then(|it| it.parse().ok()).unwrap_or(usual));
+            let (mut flags, kind) = (arguments.remaining(program), arguments.get("-d"));
+            let has_gpu = key.memory.is_some() || kind.is_some();
+            key.memory = match (arguments.placements, kind) {
+                _ if !has_gpu => None,
+                (Some(placements), _) => memory(placements),
+                (None, Some("managed")) if program.is_collective() => memory(["M", "M"]),
+                (None, Some(_)) if program.is_collective() => memory(["D", "D"]),
+                (None, _) => Some("GPU".into()),
+            };
+            // Without a GPU, OMB accepts `D D` and uses host memory.
+            let is_told = |placements: &[&str; 2]| {
+                *placements == ["H", "H"] || has_gpu && placements.concat().len() == 2
+            };
+            flags.extend(
+                arguments.placements.filter(|it| !is_told(it)).map(|placements| placements.join(" ")),
+            );
+            texts.extend([(Parameter::Flags, flags.join(" ")), (Parameter::Launcher, launcher.join(" "))]);
+        }
+        texts
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
+            .for_each(|(parameter, text)| self.set(parameter, text));
+        if program.name != "init" {
+            self.key.parameters.insert(Parameter::OmbMethod, Value::On);
+        }
+        // Before its titles named the synchronization, OMB had another default.
+        if program.is_one_sided() {
+            self.key.parameters.entry(Parameter::Synchronization).or_insert(Value::Text(NOT_SHOWN.into()));
+        }
     }
 
     /// False for a line that looks like a row of the open table and does not fit it.
     pub fn take(&mut self, line: Line) -> bool {
-        let family = self.benchmark;
+        let program = self.program;
         match line {
-            Line::Datatype(name) if !family.is(Trait::Empty) => {
-                self.template.key.datatype = Some(datatype(family, name));
+            Line::Datatype(name) if !program.is(Trait::Empty) => {
+                self.key.datatype = Some(datatype(program, name));
                 self.shows_rates = false;
             }
-            Line::Operation(name) if family.is(Trait::Reduces) => self.template.key.op = Some(name.into()),
-            Line::Pairs(pairs, window) if family.is(Trait::MultiPair) => {
-                self.settings.push(pairs.into());
-                self.template.key.window = window;
+            Line::Operation(name) if program.is(Trait::Reduces) => self.key.op = Some(name.into()),
+            Line::Pairs(pairs, window) if program.is(Trait::MultiPair) => {
+                self.key.window = window;
+                match self.key.setup.ranks {
+                    _ if self.key.parameters.contains_key(&Parameter::Pairs) => {}
+                    0 => Arc::make_mut(&mut self.key.setup).ranks = 2 * pairs as usize,
+                    ranks if ranks / 2 == pairs as usize => {}
+                    _ => _ = self.key.parameters.insert(Parameter::Pairs, Value::Number(pairs.into())),
+                }
             }
-            Line::Setting(setting) => self.settings.push(setting.into()),
-            Line::Heading => self.table = Some(Table::default()),
+            Line::Setting(parameter, value) if program.is_one_sided() => self.set(parameter, value),
+            Line::Buffers(placements) => self.key.memory = memory(placements),
+            Line::Heading(heading) => {
+                if heading.contains("Validation") {
+                    self.key.parameters.insert(Parameter::Validated, Value::On);
+                }
+                if heading.contains("Transmit Size") {
+                    self.key.parameters.entry(Parameter::Derived).or_insert(Value::Text(NOT_SHOWN.into()));
+                }
+                self.table = Some(Table::default());
+            }
             Line::RateProfile => (self.table, self.shows_rates) = (None, true),
             Line::Windows(windows) if self.varies_window() && !self.shows_rates => {
                 self.table = Some(Table { windows, previous: None });
             }
-            Line::Startup(time) if family.name == "init" => {
-                self.rows.push(Row {
-                    key: Key { size: Some(0), ..self.template.key.clone() },
-                    launches: vec![time],
-                    ..self.template.clone()
-                });
+            Line::Startup { ranks, microseconds } if program.name == "init" => {
+                Arc::make_mut(&mut self.key.setup).ranks = ranks;
+                self.rows.push(Row { launches: vec![microseconds], ..self.row(Some(0)) });
             }
-            Line::Cells(cells) if self.table.is_some() => return self.row(&cells).is_some(),
+            Line::Cells(cells) if self.table.is_some() => return self.read_row(&cells).is_some(),
             _ => {}
         }
         true
@@ -96,14 +172,28 @@ impl Block {
         self.table.is_some()
     }
 
-    fn varies_window(&self) -> bool {
-        self.benchmark.is(Trait::Windowed) && self.template.key.window.is_none()
+    pub fn has_command(&self) -> bool {
+        self.echo.is_some()
     }
 
-    fn row(&mut self, cells: &[&str]) -> Option<()> {
-        let table = self.table.as_mut()?;
+    /// A row with no value. Without a size it stands for the whole program.
+    pub fn row(&self, size: Option<u64>) -> Row {
+        let mut key = Key { size, ..self.key.clone() };
+        if size.is_none() {
+            (key.datatype, key.op, key.window) = (None, None, None);
+        }
+        self.program.drop_defaults(&mut key);
+        Row { key, family: Some(self.program.family.into()), ..Row::default() }
+    }
+
+    fn varies_window(&self) -> bool {
+        self.program.is(Trait::Windowed) && self.key.window.is_none()
+    }
+
+    fn read_row(&mut self, cells: &[&str]) -> Option<()> {
+        let table = self.table.as_ref()?;
         let (size, cells) = match cells {
-            [size, rest @ ..] if !self.benchmark.is(Trait::Empty) => (size.parse().ok()?, rest),
+            [size, rest @ ..] if !self.program.is(Trait::Empty) => (size.parse().ok()?, rest),
             _ => (0, cells),
         };
         let is_cell = |cell: &&str| validation(cell).is_some() || cell.parse::<f64>().is_ok();
@@ -111,18 +201,14 @@ impl Block {
         let values =
             cells.get(..table.windows.len().max(1)).filter(|_| follows && cells.iter().all(is_cell))?;
         let values: Vec<f64> = values.iter().map(|cell| value(cell)).collect::<Option<_>>()?;
-        table.previous = Some((size, cells.len()));
 
         let failed = cells.iter().any(|cell| validation(cell) == Some(false));
         for (column, value) in values.into_iter().enumerate() {
-            let window = table.windows.get(column).copied().or(self.template.key.window);
-            let row = Row {
-                key: Key { size: Some(size), window, ..self.template.key.clone() },
-                launches: vec![value],
-                ..self.template.clone()
-            };
+            let mut row = Row { launches: vec![value], ..self.row(Some(size)) };
+            row.key.window = table.windows.get(column).copied().or(row.key.window);
             self.rows.push(if failed { row.ended(Status::Failed, "the data was wrong") } else { row });
         }
+        self.table.as_mut()?.previous = Some((size, cells.len()));
         Some(())
     }
 }
@@ -133,11 +219,16 @@ fn datatype(program: &Program, name: &str) -> String {
     if computes && name == "MPI_CHAR" { "MPI_SIGNED_CHAR" } else { name }.into()
 }
 
-impl Program {
-    pub fn row(&self) -> Row {
-        Row {
-            key: Key { benchmark: self.name.clone(), unit: self.unit(), ..Key::default() },
-            ..Row::default()
-        }
+/// Placements such as `H D` in a key's words.
+fn memory(placements: [&str; 2]) -> Option<String> {
+    let place = |placement| match placement {
+        "H" => "host",
+        "D" => "device",
+        _ => "managed",
+    };
+    match placements.map(place) {
+        ["host", "host"] => None,
+        [sender, receiver] if sender == receiver => Some(sender.into()),
+        [sender, receiver] => Some(format!("{sender} to {receiver}")),
     }
 }

@@ -1,19 +1,19 @@
 //! Gathers the launches of each row from all over a file.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::block::Block;
-use crate::error::{Error, Result};
-use crate::stats;
-use crate::{Basis, Results, Row, Run, Status};
+use crate::{Basis, Key, Results, Row, Run, Status, stats};
+
+/// Repeats that lie this far apart are more likely two different runs than one noisy one.
+const SUSPICIOUS_RATIO: f64 = 10.0;
 
 #[derive(Default)]
 pub struct Pool {
     rows: Vec<Row>,
-    /// Where the row of each name is.
-    places: HashMap<String, usize>,
-    /// Those of each benchmark's first launch.
-    settings: BTreeMap<&'static str, String>,
+    places: HashMap<Key, usize>,
+    /// The places of the rows that no command describes.
+    undescribed: BTreeSet<usize>,
     versions: BTreeSet<String>,
 }
 
@@ -23,16 +23,14 @@ impl Pool {
     }
 
     pub fn add(&mut self, block: Option<Block>) {
-        let Some(Block { benchmark, settings, mut rows, .. }) = block else { return };
-        let settings = settings.join(", ");
-        if rows.is_empty() && benchmark.name != "hello" {
-            rows.push(benchmark.row().ended(Status::Failed, "a title with no rows below it"));
-        } else if *self.settings.entry(&benchmark.name).or_insert_with(|| settings.clone()) != settings {
-            // A run under other settings is no repeat.
-            rows.iter_mut().for_each(|row| row.key.benchmark = format!("{} ({settings})", benchmark.name));
+        let Some(mut block) = block else { return };
+        if block.rows.is_empty() && block.program.name != "hello" {
+            block.rows.push(block.row(None).ended(Status::Failed, "a title with no rows below it"));
         }
-        for row in rows {
-            let place = *self.places.entry(row.key.name()).or_insert(self.rows.len());
+        let has_command = block.has_command();
+        for row in block.rows {
+            let place = *self.places.entry(row.key.clone()).or_insert(self.rows.len());
+            self.undescribed.extend((!has_command).then_some(place));
             match self.rows.get_mut(place) {
                 None => self.rows.push(row),
                 Some(known) if row.status == Status::Failed => *known = row,
@@ -41,11 +39,25 @@ impl Pool {
         }
     }
 
-    pub fn finish(mut self, warn: &mut dyn FnMut(String)) -> Result<Results> {
-        if self.rows.iter().all(|row| row.key.size.is_none()) {
-            return Err(Error::bad_input(
-                "an OMB title with no timings below it: the file is truncated, or its run failed or timed nothing",
-            ));
+    pub fn has_timings(&self) -> bool {
+        self.rows.iter().any(|row| row.key.size.is_some())
+    }
+
+    pub fn finish(mut self, warn: &mut dyn FnMut(String)) -> Results {
+        let mut doubted = HashSet::new();
+        for Row { key, launches, .. } in self.undescribed.iter().map(|&place| &self.rows[place]) {
+            if let [least, .., most] = stats::sorted(launches)[..]
+                && least > 0.0
+                && most >= SUSPICIOUS_RATIO * least
+                && doubted.insert(&key.benchmark)
+            {
+                warn(format!(
+                    "the repeats of {} lie tenfold apart or more ({least} to {most} {}); if they are different \
+                     runs, keep them in separate files, or echo each command above its output (`set -x`)",
+                    key.name(),
+                    key.unit.name()
+                ));
+            }
         }
         for row in &mut self.rows {
             if row.key.size.is_none() {
@@ -56,9 +68,7 @@ impl Pool {
             row.ci95 = stats::median_interval(&row.launches);
             row.ci95_basis = row.ci95.map(|_| Basis::Launches);
         }
-        let versions: String = self.versions.iter().map(|version| format!(" {version}")).collect();
-        let settings: BTreeSet<&String> = self.settings.values().filter(|text| !text.is_empty()).collect();
-        let method = settings.iter().fold(format!("OMB{versions}"), |so_far, text| so_far + "; " + text);
-        Ok(Results { results: self.rows, ..Results::new(Run { method, complete: true, ..Run::default() }) })
+        let method = self.versions.iter().fold("OMB".into(), |so_far, version| format!("{so_far} {version}"));
+        Results { results: self.rows, ..Results::new(Run { method, complete: true, ..Run::default() }) }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use Trait::*;
 
-use crate::Unit;
+use crate::{Key, Parameter, Unit, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Trait {
@@ -157,6 +157,41 @@ impl Program {
 
     pub fn is_collective(&self) -> bool {
         self.family == "collective"
+    }
+
+    pub fn is_one_sided(&self) -> bool {
+        self.family == "one-sided"
+    }
+
+    /// A key holds no parameter that has its default, so that naming a default changes nothing.
+    pub fn drop_defaults(&self, key: &mut Key) {
+        let (text, fetches) = (|text: &str| Value::Text(text.into()), self.name == "get_acc_latency");
+        let synchronization = match &*self.name {
+            "get_acc_latency" => "lock",
+            "put_bibw" => "pscw",
+            _ => "flush",
+        };
+        let defaults = [
+            (Parameter::ExtraRounds, Value::Number(if self.is_one_sided() { 0 } else { 5 })),
+            (Parameter::Threads, text("1:2")),
+            (Parameter::Children, text("2:2")),
+            (Parameter::Partitions, Value::Number(8)),
+            (Parameter::Root, text("fixed:0")),
+            (Parameter::TestCalls, Value::Number(0)),
+            (Parameter::Topology, text("cart:1:1")),
+            // MPI allocates only host memory.
+            (
+                Parameter::WindowKind,
+                text(if fetches || key.memory.is_some() { "create" } else { "allocate" }),
+            ),
+            (Parameter::Synchronization, text(synchronization)),
+        ];
+        key.parameters.retain(|parameter, value| {
+            !defaults.iter().any(|(it, default)| (it, default) == (parameter, value))
+        });
+        if !key.parameters.contains_key(&Parameter::Validated) {
+            key.parameters.remove(&Parameter::ExtraRounds);
+        }
     }
 
     pub fn unit(&self) -> Unit {

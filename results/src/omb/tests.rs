@@ -1,6 +1,11 @@
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
 use super::*;
 use crate::Status;
-use crate::seeded::Uniform;
+use crate::error::Result;
+use crate::seeded::cases;
 use crate::text_file;
 
 /// One of each layout, with values that say where they belong.
@@ -56,11 +61,14 @@ nprocs: 2, min: 5 ms, max: 7 ms, avg: 6 ms
 16                      7.25
 ";
 
-/// Each row in a line, and the warnings.
+/// Each row in a line, without its parameters, and the warnings.
 fn read(text: &str) -> Result<(Vec<String>, Vec<String>)> {
     let mut warnings = Vec::new();
     let rows = parse(&text_file::plain(text), &mut |warning| warnings.push(warning))?.results;
-    Ok((rows.iter().map(|row| format!("{}: {:?}", row.key.name(), row.launches)).collect(), warnings))
+    let name = |row: &crate::Row| {
+        crate::Key { parameters: Default::default(), memory: None, ..row.key.clone() }.name()
+    };
+    Ok((rows.iter().map(|row| format!("{}: {:?}", name(row), row.launches)).collect(), warnings))
 }
 
 #[test]
@@ -81,32 +89,36 @@ fn every_layout_gives_the_rows_that_our_own_run_would() {
     assert_eq!(read(SURVEY).unwrap(), (expected.map(String::from).to_vec(), vec![]));
 }
 
-#[test]
-fn chatter_tags_and_line_ends_change_nothing() {
-    const CHATTER: [&str; 9] = [
-        "",
-        "+ srun -n 2 ./osu_latency -m 1:2",
-        "# job 4711 on node3",
-        "2026-03-01 12:00:01 start",
-        "12:00:01 step done",
-        "4711",
-        "8 tasks started",
-        "real\t0m1.25s",
-        "[1,1]<stderr>:4 2.50",
-    ];
-    const TAGS: [&str; 5] = ["", "[0] ", " 0: ", "[1,0]<stdout>:", "[prterun-node3-17@1,0]<stdout>: "];
-    let mut uniform = Uniform::new(20);
-    for _ in 0..200 {
-        let (tag, end) = (TAGS[uniform.below(TAGS.len())], ["\n", "\r\n", "\r", " \n"][uniform.below(4)]);
+const CHATTER: [&str; 9] = [
+    "",
+    "+ srun -n 2 ./osu_latency -m 1:2",
+    "# job 4711 on node3",
+    "2026-03-01 12:00:01 start",
+    "12:00:01 step done",
+    "4711",
+    "8 tasks started",
+    "real\t0m1.25s",
+    "[1,1]<stderr>:4 2.50",
+];
+const TAGS: [&str; 8] =
+    ["", "[0] ", " 0: ", "[1,0]<stdout>:", "[prterun-node3-17@1,0]<stdout>: ", "> ", ">>", "> > [0] "];
+
+proptest! {
+    #![proptest_config(cases(200))]
+
+    #[test]
+    fn chatter_tags_and_line_ends_change_nothing(
+        tag in select(&TAGS[..]),
+        end in select(&["\n", "\r\n", "\r", " \n"][..]),
+        chatter in vec(vec(select(&CHATTER[..]), 0..3), SURVEY.lines().count()),
+    ) {
         let mut noisy = String::new();
-        for line in SURVEY.lines() {
-            noisy.extend(
-                (0..uniform.below(3)).map(|_| format!("{}{end}", CHATTER[uniform.below(CHATTER.len())])),
-            );
+        for (line, chatter) in SURVEY.lines().zip(chatter) {
+            noisy.extend(chatter.iter().map(|chatter| format!("{chatter}{end}")));
             noisy += &format!("{tag}{line}{end}");
         }
-        assert!(has_title(&text_file::plain(&noisy)));
-        assert_eq!(read(&noisy).unwrap(), read(SURVEY).unwrap(), "{noisy}");
+        prop_assert!(has_title(&text_file::plain(&noisy)));
+        prop_assert_eq!(read(&noisy).unwrap(), read(SURVEY).unwrap());
     }
 }
 
@@ -142,17 +154,29 @@ fn a_file_cut_anywhere_is_refused_or_gives_only_true_rows() {
     assert_eq!(read(SURVEY.trim_end()).unwrap().0, whole);
 }
 
-#[test]
-fn damaged_text_gives_finite_values_or_an_error() {
-    let mut uniform = Uniform::new(21);
-    for _ in 0..2000 {
+proptest! {
+    #![proptest_config(cases(2000))]
+
+    #[test]
+    fn damaged_text_gives_finite_values_or_an_error(
+        damage in vec((0..SURVEY.len(), select(&b"\n #.:[]09e-\xff"[..])), 1..=20),
+    ) {
         let mut bytes = SURVEY.as_bytes().to_vec();
-        for _ in 0..=uniform.below(20) {
-            bytes[uniform.below(SURVEY.len())] = b"\n #.:[]09e-\xff"[uniform.below(12)];
-        }
+        damage.into_iter().for_each(|(place, byte)| bytes[place] = byte);
         let rows = parse(&String::from_utf8_lossy(&bytes), &mut drop).map(|results| results.results);
         let mut values = rows.iter().flatten().flat_map(|row| &row.launches);
-        assert!(values.all(|value| value.is_finite() && *value >= 0.0));
+        prop_assert!(values.all(|value| value.is_finite() && *value >= 0.0));
+    }
+
+    #[test]
+    fn no_echoed_command_changes_a_value(
+        words in vec(select(&[
+            "srun", "-n", "-n4", "2", "-H", "a:2,b", "-genv", "A=", "-é", "-lé", "--", "--w", "-W", "-t", "-k", ":", "D",
+            "osu_latency", "osu_latency", "-d", "'", ">", "=", "99999999999999999999",
+        ][..]), 0..12),
+    ) {
+        let text = format!("+ {}\n# OSU MPI Latency Test\n# Size Latency (us)\n1 1.00\n", words.join(" "));
+        prop_assert_eq!(read(&text).unwrap().0, ["latency, MPI_CHAR, size 1: [1.0]"]);
     }
 }
 
@@ -163,11 +187,15 @@ fn put(synchronization: &str, rows: &str) -> String {
 #[test]
 fn repeats_are_launches_unless_their_settings_differ() {
     let text = put("flush", "1 1.00") + &put("fence", "1 5.00") + &put("flush", "1 2.00");
+    let rows = parse(&text, &mut drop).unwrap().results;
     let expected = [
         "put_latency, MPI_CHAR, size 1: [1.0, 2.0]",
-        "put_latency (Synchronization: fence), MPI_CHAR, size 1: [5.0]",
+        "put_latency, MPI_CHAR, synchronization fence, size 1: [5.0]",
     ];
-    assert_eq!(read(&text).unwrap().0, expected);
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| format!("{}: {:?}", row.key.name(), row.launches))),
+        expected
+    );
 }
 
 #[test]

@@ -5,16 +5,24 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::{Measured, Origin, Stored};
+use super::{Measured, Origin, Stored, migration};
 use crate::error::{Error, Result};
-use crate::{Launches, Results, Row, SCHEMA, Status};
+use crate::omb::programs;
+use crate::{Launches, Results, Row, Run, SCHEMA, Status};
 
 #[derive(Deserialize)]
 struct Outline {
     schema: Option<u64>,
+    run: Option<RunOutline>,
     results: Option<IgnoredAny>,
     checks: Option<IgnoredAny>,
     symbols: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct RunOutline {
+    /// Only the first release left it out.
+    complete: Option<IgnoredAny>,
 }
 
 /// A file of results may hold several runs, one after another.
@@ -29,7 +37,7 @@ pub fn parse(text: &str) -> Result<Stored> {
         )));
     }
     match outlines[..] {
-        [Outline { schema: Some(_), results: Some(_), .. }, ..] => measured(documents(text)?),
+        [Outline { schema: Some(_), results: Some(_), .. }, ..] => measured(documents(text)?, &outlines),
         [Outline { schema: Some(_), checks: Some(_), .. }, ..] => document(text).map(Stored::Checks),
         [Outline { schema: Some(_), symbols: Some(_), .. }, ..] => document(text).map(Stored::Features),
         _ => Err(Error::bad_input(
@@ -54,31 +62,43 @@ fn unreadable(error: serde_json::Error) -> Error {
     })
 }
 
-fn measured(mut runs: Vec<Results>) -> Result<Stored> {
-    runs.iter_mut().try_for_each(|run| complete(&mut run.results))?;
+fn measured(mut runs: Vec<Results>, outlines: &[Outline]) -> Result<Stored> {
+    for (results, outline) in runs.iter_mut().zip(outlines) {
+        if outline.run.as_ref().is_some_and(|run| run.complete.is_none()) {
+            migration::add_parameters(results);
+        }
+        fill_in(&mut results.results)?;
+    }
     let results = if runs.len() == 1 { runs.remove(0) } else { pooled(&runs)? };
     Ok(Stored::Measured(Box::new(Measured { results, origin: Origin::Json })))
 }
 
-/// Each run counts as one launch.
+/// Each run counts as one launch of the rows that have its keys.
 fn pooled(runs: &[Results]) -> Result<Results> {
     let first = &runs[0].run;
-    if runs.iter().any(|Results { run, .. }| run.library != first.library || run.ranks != first.ranks) {
-        return Err(Error::bad_input(
-            "its runs differ in library or ranks; keep each set-up in a file of its own",
-        ));
+    let mut libraries = runs.iter().map(|results| &results.run.library);
+    let files: HashSet<&String> = libraries.clone().flat_map(|library| &library.loaded_file).collect();
+    if files.len() > 1 || libraries.any(|library| library.name() != first.library.name()) {
+        return Err(Error::bad_input("its runs differ in library; keep each library's in a file of its own"));
     }
     let mut launches = Launches::default();
     for row in runs.iter().flat_map(|run| &run.results) {
         launches.add(Row { median: row.typical(), ..row.clone() });
     }
-    Ok(Results { results: launches.merged(), ..Results::new(first.clone()) })
+    let run = Run { complete: runs.iter().all(|results| results.run.complete), ..first.clone() };
+    Ok(Results { results: launches.merged(), ..Results::new(run) })
 }
 
-/// Gives each measured row its launches, and refuses rows that no run could have written.
-fn complete(rows: &mut [Row]) -> Result<()> {
-    for row in rows.iter_mut().filter(|row| row.launches.is_empty()) {
-        row.launches.extend(row.median.or(row.mean));
+/// Gives each row its family and each measured one its launches, and refuses rows that no run could have
+/// written.
+fn fill_in(rows: &mut [Row]) -> Result<()> {
+    for row in rows.iter_mut() {
+        if row.launches.is_empty() {
+            row.launches.extend(row.median.or(row.mean));
+        }
+        if row.family.is_none() {
+            row.family = programs::find(&row.key.benchmark).map(|program| program.family.into());
+        }
     }
     let mut seen = HashSet::new();
     for row in &*rows {

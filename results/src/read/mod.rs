@@ -1,6 +1,7 @@
 //! Reads stored files: our JSON of every kind, and OMB's text.
 
 mod json;
+mod migration;
 
 use std::path::Path;
 
@@ -18,7 +19,7 @@ pub enum Stored {
     Checks(CheckResults),
 }
 
-/// Results in which no two rows share an identity, and each measured row has a value for every launch.
+/// Results in which no two rows share a key, and each measured row has a value for every launch.
 pub struct Measured {
     pub results: Results,
     pub origin: Origin,
@@ -27,7 +28,7 @@ pub struct Measured {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Json,
-    /// Its values are means, and it names no library or host.
+    /// Its values are means, and it names no library.
     OmbText,
 }
 
@@ -36,6 +37,30 @@ pub fn read(path: &Path) -> Result<Stored> {
     let text = text_file::read(path, LIMIT_BYTES, "split it, or write it without --samples")?;
     let stored = parse(&text, &mut |doubt| warn(format_args!("{}: {doubt}", path.display())));
     stored.map_err(|error| error.about(path.display()))
+}
+
+/// Whether a file is one that mpimark or OMB wrote, even if it is damaged or in a format that is not read.
+pub fn holds_results(path: &Path) -> bool {
+    let Ok(text) = text_file::read(path, LIMIT_BYTES, "") else {
+        return path.metadata().is_ok_and(|metadata| metadata.len() > LIMIT_BYTES);
+    };
+    match text.trim_start() {
+        page if page.starts_with("<!DOCTYPE html>") => false,
+        json if json.starts_with('{') && json.contains("\"schema\"") => true,
+        xml if xml.starts_with("<?xml") => xml.contains("mpimark check"),
+        text => text.starts_with("benchmark,size,") || omb::has_title(text),
+    }
+}
+
+impl Stored {
+    /// False if the run that wrote it was cut short, or is still going.
+    pub fn is_complete(&self) -> bool {
+        match self {
+            Self::Measured(measured) => measured.results.run.complete,
+            Self::Checks(checks) => checks.complete,
+            Self::Features(_) => true,
+        }
+    }
 }
 
 fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Stored> {

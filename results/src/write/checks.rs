@@ -2,11 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::escape;
+use super::{INCOMPLETE, printable};
 use crate::{CheckResult, CheckResults, Verdict};
 
 /// Up to this many checks are listed one by one.
 const FEW: usize = 30;
+
+fn escape(text: &str) -> String {
+    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
+    entities.iter().fold(printable(text), |text, (sign, entity)| text.replace(sign, entity))
+}
 
 fn group(name: &str) -> &str {
     name.split('/').next().unwrap_or(name)
@@ -21,6 +26,9 @@ fn tally<'a>(checks: impl IntoIterator<Item = &'a CheckResult>) -> String {
 pub fn text(results: &CheckResults, verbose: bool) -> String {
     let CheckResults { library, ranks, checks, .. } = results;
     let mut text = library.name();
+    if let Some(built) = library.replaced() {
+        text += &format!(" (loaded in place of {built})");
+    }
     text += &if *ranks > 0 { format!(", {ranks} ranks\n\n") } else { "\n\n".into() };
 
     if verbose || checks.len() <= FEW {
@@ -37,7 +45,10 @@ pub fn text(results: &CheckResults, verbose: bool) -> String {
         text.extend(check.detail.lines().map(|line| format!("    {line}\n")));
         text.extend(check.command.iter().map(|command| format!("    repeat: {command}\n")));
     }
-    if checks.is_empty() { text } else { text + &format!("\n{} checks: {}\n", checks.len(), tally(checks)) }
+    if !checks.is_empty() {
+        text += &format!("\n{} checks: {}\n", checks.len(), tally(checks));
+    }
+    if results.complete { text } else { text + &format!("This list is {INCOMPLETE}.\n") }
 }
 
 /// For each question, the operations that gave each answer.
@@ -56,7 +67,8 @@ fn observations(results: &CheckResults) -> String {
     text
 }
 
-/// An expected failure counts as skipped, so that the XML and the exit status agree.
+/// An expected failure counts as skipped, so that the XML and the exit status agree. A run that is
+/// incomplete has one more test case, which is an error.
 pub fn junit(results: &CheckResults) -> String {
     let element = |check: &CheckResult| match check.verdict {
         Verdict::Works => None,
@@ -65,13 +77,14 @@ pub fn junit(results: &CheckResults) -> String {
         _ => Some("error"),
     };
     let count = |name| results.checks.iter().filter(|check| element(check) == Some(name)).count();
+    let unfinished = usize::from(!results.complete);
     let mut xml = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  \
          <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
         escape(&format!("mpimark check: {}", results.library.name())),
-        results.checks.len(),
+        results.checks.len() + unfinished,
         count("failure"),
-        count("error"),
+        count("error") + unfinished,
         count("skipped")
     );
     for check in &results.checks {
@@ -88,6 +101,12 @@ pub fn junit(results: &CheckResults) -> String {
             }
             None => "/>\n".into(),
         };
+    }
+    if !results.complete {
+        xml += &format!(
+            "    <testcase classname=\"mpimark\" name=\"complete\">\n      \
+             <error message=\"incomplete\">This list is {INCOMPLETE}.</error>\n    </testcase>\n"
+        );
     }
     xml + &format!(
         "    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",

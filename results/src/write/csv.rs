@@ -1,9 +1,11 @@
-//! Results as CSV: one line a row, each with the run's provenance, so that files can be concatenated.
+//! Results as CSV: one line a row, each with its own provenance, so that files can be concatenated.
 
-use serde_json::Value;
+use std::collections::HashMap;
 
-use crate::Results;
+use serde_json::{Value, json};
+
 use crate::error::{Error, Result};
+use crate::{Results, Run, Setup};
 
 /// Each column, and where its value lies in the JSON form of a row or of the run.
 const ROW_COLUMNS: &[(&str, &str)] = &[
@@ -52,9 +54,32 @@ const RUN_COLUMNS: &[(&str, &str)] = &[
     ("method", "/method"),
     ("environment", "/environment"),
 ];
+/// These follow all the others, so that no column of an earlier release moves.
+const LATER_RUN_COLUMNS: &[(&str, &str)] =
+    &[("ranks_per_host", "/ranks_per_host"), ("built_against", "/built_against"), ("complete", "/complete")];
+const LATER_ROW_COLUMNS: &[(&str, &str)] = &[("parameters", "/parameters"), ("family", "/family")];
+
+/// The run as it was for the rows of one set-up.
+fn provenance(run: &Run, setup: &Setup) -> Result<Value> {
+    let own = run.setup();
+    let setup = if *setup == Setup::default() { &own } else { setup };
+    let mut run = Run { ranks: setup.ranks, environment: setup.environment.clone(), ..run.clone() };
+    if setup.hosts != own.hosts {
+        (run.hosts, run.binding) = (setup.hosts.keys().cloned().collect(), Vec::new());
+    }
+    let mut value = serde_json::to_value(&run).map_err(Error::unwritable)?;
+    value["ranks_per_host"] = run.hosts.iter().map(|host| setup.hosts.get(host).copied()).collect();
+    value["built_against"] = run.library.built_against().into();
+    let [vendor, version] = run.library.vendor_and_version();
+    value["library"] = match setup.library == own.library {
+        true => json!({"vendor": vendor, "version": version, "loaded": run.library.loaded}),
+        false => json!({"vendor": setup.library}),
+    };
+    Ok(value)
+}
 
 pub fn csv(results: &Results) -> Result<String> {
-    let cells = |value: Value, columns: &[(&str, &str)]| -> Vec<String> {
+    let cells = |value: &Value, columns: &[(&str, &str)]| -> Vec<String> {
         columns.iter().map(|(_, pointer)| value.pointer(pointer).map(cell).unwrap_or_default()).collect()
     };
     let percents = results.results.iter().flat_map(|row| row.percentiles.keys().copied());
@@ -64,17 +89,25 @@ pub fn csv(results: &Results) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let heading = names(ROW_COLUMNS)
         .chain(percents.iter().map(|percent| format!("p{percent}")))
-        .chain(names(RUN_COLUMNS));
+        .chain([RUN_COLUMNS, LATER_ROW_COLUMNS, LATER_RUN_COLUMNS].into_iter().flat_map(names));
     writer.write_record(heading).map_err(Error::unwritable)?;
-    let run = cells(serde_json::to_value(&results.run).map_err(Error::unwritable)?, RUN_COLUMNS);
+    let mut runs = HashMap::new();
     for row in &results.results {
-        let mut record = cells(serde_json::to_value(row).map_err(Error::unwritable)?, ROW_COLUMNS);
+        if !runs.contains_key(&row.key.setup) {
+            let run = provenance(&results.run, &row.key.setup)?;
+            runs.insert(&row.key.setup, [RUN_COLUMNS, LATER_RUN_COLUMNS].map(|columns| cells(&run, columns)));
+        }
+        let ([run, later], value) =
+            (&runs[&row.key.setup], serde_json::to_value(row).map_err(Error::unwritable)?);
+        let mut record = cells(&value, ROW_COLUMNS);
         record.extend(
             percents
                 .iter()
                 .map(|percent| row.percentiles.get(percent).map(f64::to_string).unwrap_or_default()),
         );
-        writer.write_record(record.iter().chain(&run)).map_err(Error::unwritable)?;
+        writer
+            .write_record(record.iter().chain(run).chain(&cells(&value, LATER_ROW_COLUMNS)).chain(later))
+            .map_err(Error::unwritable)?;
     }
     String::from_utf8(writer.into_inner().map_err(Error::unwritable)?).map_err(Error::unwritable)
 }
@@ -103,7 +136,7 @@ fn plain(value: &Value) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Row, Run};
+    use crate::Row;
 
     #[test]
     fn numbers_keep_every_digit_and_text_stays_text() {

@@ -9,6 +9,9 @@ use std::io::{self, Write};
 pub use self::csv::csv;
 use crate::error::{Error, ErrorKind, Result};
 
+/// What every writer says of a file whose `complete` is false.
+pub(crate) const INCOMPLETE: &str = "incomplete: the run that wrote it was cut short, or is still going";
+
 /// Writes to stdout at once. Unlike `print!`, it does not panic when the reader has gone.
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
@@ -27,11 +30,9 @@ pub(crate) fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// Text as it stands in XML or HTML. Control characters, which XML cannot hold at all, are replaced.
-pub(crate) fn escape(text: &str) -> String {
-    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
-    let text = text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}");
-    entities.iter().fold(text, |text, (sign, entity)| text.replace(sign, entity))
+/// XML and HTML cannot hold control characters, even escaped.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}")
 }
 
 /// A measured value with about four significant digits.

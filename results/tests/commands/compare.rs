@@ -1,4 +1,4 @@
-//! `mpimark compare`.
+//! `compare`.
 
 use serde_json::{Value, json};
 

@@ -1,7 +1,10 @@
 //! Small files of each kind, and a folder in which to run the program on them.
 
+use std::path::PathBuf;
 use std::process::Command;
 
+use mpimark_results::{Row, Stored};
+use regex_lite::Regex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -22,23 +25,42 @@ impl Folder {
         Self(folder)
     }
 
-    /// Runs `mpimark ARGUMENTS`, which must exit with this status.
+    /// Runs `mpimark-results ARGUMENTS`, which must exit with this status.
     #[track_caller]
     pub fn run(&self, arguments: &str, status: i32) -> Outcome {
         let words = shell_words::split(arguments).unwrap();
-        let output =
-            Command::new(env!("CARGO_BIN_EXE_mpimark")).args(words).current_dir(&self.0).output().unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_mpimark-results"))
+            .args(words)
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(status), "{arguments}\n{stdout}\n{stderr}");
         Outcome { stdout, stderr }
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The rows of a file of timings, as the commands see them.
+    pub fn rows(&self, name: &str) -> Vec<Row> {
+        let Stored::Measured(measured) = mpimark_results::read(&self.path(name)).unwrap() else {
+            panic!("no timings")
+        };
+        measured.results.results
+    }
+
     pub fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 }
 
 impl Outcome {
+    pub fn headings(&self) -> Vec<&str> {
+        found(r"# (.*)\n# +size ", &self.stdout)
+    }
+
     /// The rows of the tables, with single spaces between their cells.
     pub fn rows(&self) -> Vec<String> {
         let rows = self.stdout.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -50,6 +72,35 @@ impl Outcome {
         assert!(self.stderr.contains(text), "{text:?} is not in {:?}", self.stderr);
         self
     }
+}
+
+pub fn page(files: &[(&str, &dyn ToString)]) -> String {
+    let (folder, names) = (Folder::with(files), shell_words::join(files.iter().map(|(name, _)| name)));
+    let outcome = folder.run(&format!("report {names} -o page.html"), 0);
+    assert_eq!(outcome.stdout + &outcome.stderr, "");
+    folder.read("page.html")
+}
+
+/// The first group of each match.
+pub fn found<'a>(pattern: &str, page: &'a str) -> Vec<&'a str> {
+    Regex::new(pattern).unwrap().captures_iter(page).map(|groups| groups.get(1).unwrap().as_str()).collect()
+}
+
+pub fn csv_column(text: &str, name: &str) -> Vec<String> {
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let column = reader.headers().unwrap().iter().position(|heading| heading == name).unwrap();
+    reader.records().map(|record| record.unwrap()[column].into()).collect()
+}
+
+/// The document with one field set, which need not have been there.
+pub fn with(mut document: Value, pointer: &str, value: Value) -> Value {
+    let (parent, field) = pointer.rsplit_once('/').unwrap();
+    document.pointer_mut(parent).unwrap()[field] = value;
+    document
+}
+
+pub fn appended(runs: impl IntoIterator<Item = Value>) -> String {
+    runs.into_iter().map(|run| format!("{run}\n")).collect()
 }
 
 /// Its launches lie 0.1% apart, around `median`.
@@ -85,7 +136,13 @@ pub fn checks(verdicts: &[(&str, &str)]) -> Value {
 }
 
 pub fn features() -> Value {
-    serde_json::from_str(&Folder::with(&[]).run("features --format json", 0).stdout).unwrap()
+    let symbol = |status| json!({"status": status, "cfg": "has_it", "since": "4.0"});
+    let symbols = ["MPI_Session_init", "MPI_Session_finalize"];
+    json!({
+        "schema": 1, "library": {"vendor": "MPICH", "version": "5.0", "claimed_standard": "5.0"},
+        "symbols": {symbols[0]: symbol("present"), symbols[1]: symbol("unlinked")}, "benchmarks": {},
+        "features": {"sessions": {"status": "partial", "missing": [symbols[1]], "symbols": symbols, "about": "No world"}},
+    })
 }
 
 /// One launch of an OMB program, with a row for size 8.

@@ -1,29 +1,16 @@
-//! `mpimark report`.
+//! `report`.
 
-use regex_lite::Regex;
 use serde_json::json;
 
-use crate::fixtures::{Folder, checks, ended, features, omb, results, row};
-
-fn page(files: &[(&str, &dyn ToString)]) -> String {
-    let (folder, names) = (Folder::with(files), shell_words::join(files.iter().map(|(name, _)| name)));
-    let outcome = folder.run(&format!("report {names} -o page.html"), 0);
-    assert_eq!(outcome.stdout + &outcome.stderr, "");
-    folder.read("page.html")
-}
-
-/// The first group of each match.
-fn found<'a>(pattern: &str, page: &'a str) -> Vec<&'a str> {
-    Regex::new(pattern).unwrap().captures_iter(page).map(|groups| groups.get(1).unwrap().as_str()).collect()
-}
+use crate::fixtures::{checks, ended, features, found, omb, page, results, row};
 
 #[test]
 fn every_kind_of_file_has_its_section_and_nothing_is_fetched() {
     let timings = results([row("latency", 8, 1.0, 8)]);
     let page = page(&[("a", &timings), ("b", &checks(&[("x", "works")])), ("c", &features())]);
     assert_eq!(found("<h2>(.*?)<", &page), ["Features", "Checks", "Performance", "Files"]);
-    assert!(page.contains("<th scope=row>sessions ") && page.contains("<dd>2026-01-02T03:04:05Z</dd>"));
-    assert_eq!(found(r"(<script|src=|href=[^#]|url\(|@import|://)", &page), [""; 0]);
+    assert!(page.contains("<th scope=\"row\">sessions ") && page.contains("<dd>2026-01-02T03:04:05Z</dd>"));
+    assert_eq!(found(r##"(<script|src=|href=[^"]|href="[^#]|url\(|@import|://)"##, &page), [""; 0]);
 }
 
 #[test]
@@ -31,8 +18,8 @@ fn failed_checks_come_first() {
     let one = checks(&[("a", "works"), ("b", "absent"), ("z", "works")]);
     let page =
         page(&[("one", &one), ("two", &checks(&[("a", "works"), ("y", "hang"), ("z", "wrong-data")]))]);
-    assert_eq!(found("scope=row>(.*?)<", &page), ["All checks", "y", "z", "a", "b"]);
-    assert_eq!(found("class=bad>(.*?)<", &page), ["1 wrong-data", "1 hang", "hang", "wrong-data"]);
+    assert_eq!(found("scope=\"row\">(.*?)<", &page), ["All checks", "y", "z", "a", "b"]);
+    assert_eq!(found("class=\"bad\">(.*?)<", &page), ["1 wrong-data", "1 hang", "hang", "wrong-data"]);
 }
 
 #[test]
@@ -41,11 +28,11 @@ fn each_file_is_one_line_and_a_power_law_is_straight() {
     let page = page(&[("ours", &ours), ("theirs", &omb("Latency", 3.0))]);
     let numbers =
         |points: &&str| points.trim().split([' ', ',']).map(|number| number.parse().unwrap()).collect();
-    let lines: Vec<Vec<f64>> = found("class=line points=\"(.*?)\"", &page).iter().map(numbers).collect();
+    let lines: Vec<Vec<f64>> = found("class=\"line\" points=\"(.*?)\"", &page).iter().map(numbers).collect();
     let ([x0, y0, x1, y1, x2, y2], [_, _]) = (&lines[0][..], &lines[1][..]) else { panic!("{lines:?}") };
     assert!(x0 < x2 && y0 > y2 && (x0 + x2 - 2.0 * x1).abs() < 0.3 && (y0 + y2 - 2.0 * y1).abs() < 0.3);
 
-    let band: Vec<f64> = numbers(&found("class=band points=\"(.*?)\"", &page)[0]);
+    let band: Vec<f64> = numbers(&found("class=\"band\" points=\"(.*?)\"", &page)[0]);
     assert!(band[1] > *y0 && band[11] < *y0, "{band:?}");
 }
 
@@ -87,5 +74,5 @@ fn names_from_files_stay_text() {
 
     let page = page(&[(NAME, &timings), ("b", &verdicts), ("c", &report)]);
     assert!(!page.contains("<i>") && !page.contains("'\"&"));
-    assert!(page.contains("aria-label=\"&lt;i&gt;&#39;&quot;&amp;, MPI_CHAR\""));
+    assert!(page.contains("aria-label=\"&lt;i&gt;'&quot;&amp;, MPI_CHAR\""));
 }

@@ -1,0 +1,12 @@
+//! The commands that read stored files, and the writers of those files.
+
+mod bad_input;
+mod compare;
+mod fixtures;
+mod incomplete;
+mod keys;
+mod migration;
+mod omb_text;
+mod overwriting;
+mod report;
+mod setups;

@@ -1,0 +1,178 @@
+//! OMB's text as job scripts, old releases and mails leave it.
+
+use serde_json::json;
+
+use crate::fixtures::{Folder, omb, results, row, with};
+
+fn launches(text: &str) -> Vec<Vec<f64>> {
+    Folder::with(&[("file", &text)]).rows("file").into_iter().map(|row| row.launches).collect()
+}
+
+/// Two runs of `osu_latency`, each below its line.
+fn runs([first, second]: [&str; 2]) -> String {
+    format!("{first}{}{second}{}", omb("Latency", 1.0), omb("Latency", 2.0))
+}
+
+#[test]
+fn placements_that_only_the_command_shows_are_separate_rows() {
+    let run = |(placement, value)| {
+        format!("+ srun -n 2 ./osu_latency -d cuda {placement}{}", omb("Latency", value))
+    };
+    let text = [("H D", 1.0), ("D D", 2.0), ("D H", 3.0), ("D D", 4.0)]
+        .map(run)
+        .concat()
+        .replace("MPI L", "MPI-CUDA L");
+    let outcome = Folder::with(&[("file", &text)]).run("compare file file", 0);
+    let headings = ["host to device", "device", "device to host"]
+        .map(|it| format!("latency, MPI_CHAR, {it} memory (us)"));
+    assert_eq!(outcome.headings(), headings);
+    assert_eq!(launches(&text), [vec![1.0], vec![2.0, 4.0], vec![3.0]]);
+}
+
+#[test]
+fn runs_whose_commands_differ_are_not_pooled() {
+    let commands = [
+        ["$ osu_latency H D", "$ osu_latency D H"],
+        ["# osu_latency -d cuda MD MD", "# osu_latency -d cuda MH MH"],
+        ["[me@login osu]$ ./osu_latency -i 100", "[me@login osu]$ ./osu_latency -i 200"],
+        ["+ osu_latency -D cont", "+ osu_latency"],
+        ["+ osu_latency --new-flag 1", "+ osu_latency --new-flag 2"],
+        ["+ /opt/mpich/osu_latency", "+ /opt/ompi/osu_latency"],
+        ["mpirun -np 2 osu_latency", "mpirun -np 4 osu_latency"],
+        ["++ srun --ntasks=2 osu_latency", "++ srun -n4 osu_latency"],
+        ["+ srun -N 1 -n 2 osu_latency", "+ srun -N 2 -n 2 osu_latency"],
+        ["+ srun -w 'n[1,2]' osu_latency", "+ srun -w 'n[1,3]' osu_latency"],
+        ["+ mpiexec.hydra -hosts a,b osu_latency", "+ mpiexec.hydra -hosts a,c osu_latency"],
+        ["+ mpirun -H a:1,b:3 osu_latency", "+ mpirun -H a:2,b:2 osu_latency"],
+        ["+ mpirun_rsh -np 2 a b osu_latency", "+ mpirun_rsh -np 2 a a osu_latency"],
+        ["+ mpirun --bind-to core osu_latency", "+ mpirun --bind-to none osu_latency"],
+        ["+ mpirun -x UCX_TLS=rc osu_latency", "+ mpirun -x UCX_TLS=tcp osu_latency"],
+        ["+ mpirun -genv FI_PROVIDER tcp osu_latency", "+ mpirun -genv FI_PROVIDER psm3 osu_latency"],
+        ["$ UCX_TLS=rc mpirun osu_latency", "$ UCX_TLS=tcp mpirun osu_latency"],
+        [
+            "$ cd osu && mpirun -n 2 osu_latency.openmpi | tee log",
+            "$ cd osu && mpirun -n 4 osu_latency.openmpi | tee log",
+        ],
+        ["+ osu_latency H D\n+ tee osu_latency.log", "+ osu_latency D H\n+ tee osu_latency.log"],
+        ["Running osu_latency (H D):", "Running osu_latency (D H):"],
+    ];
+    for pair in commands {
+        assert_eq!(launches(&runs(pair)), [[1.0], [2.0]], "{pair:?}");
+    }
+}
+
+#[test]
+fn other_spellings_of_one_command_are_its_launches() {
+    let commands = [
+        ["+ mpirun -np 2 ./osu_latency -i 5 -x1", "$ mpirun -n 2 osu_latency --warmup=1 --iter 5"],
+        ["+ srun -l -o one -w a,b osu_latency > 1.txt", "+ srun --nodelist=b,a osu_latency 2>&1 # again"],
+        ["== osu_latency, run 1 ==", "== osu_latency, run 2 =="],
+        ["12:00:01 + osu_latency H H", "12:00:09 + osu_latency -o out.json"],
+        ["+ osu_bw -W 2", ""],
+    ];
+    for pair in commands {
+        assert_eq!(launches(&runs(pair)), [[1.0, 2.0]], "{pair:?}");
+    }
+}
+
+#[test]
+fn a_command_gives_the_key_that_mpimark_would() {
+    let table = |datatype| {
+        format!(
+            "# OSU MPI_Put Bandwidth Test v7.5\n# Window creation: MPI_Win_allocate\n\
+             # Synchronization: MPI_Win_post/start/complete/wait\n# Datatype: {datatype}.\n# Size Bandwidth (MB/s)\n8 1.00\n"
+        )
+    };
+    let text = format!(
+        "+ API_TOKEN=x mpirun -n 2 -H a,b osu_put_bw -W 8 -s pscw -T all\n{}{}",
+        table("MPI_CHAR"),
+        table("MPI_INT")
+    );
+    let rows = Folder::with(&[("file", &text)]).rows("file");
+    assert_eq!(rows[1].key.name(), "put_bw, MPI_INT, window 8, synchronization pscw, size 8");
+    let setup = json!({"library": "", "hosts": {"a": 1, "b": 1}, "ranks": 2, "environment": {}});
+    assert_eq!(serde_json::to_value(&*rows[1].key.setup).unwrap(), setup);
+}
+
+#[test]
+fn repeats_far_apart_get_a_warning_unless_a_command_vouches_for_them() {
+    for (command, second, warns) in [("", 10.0, true), ("", 9.0, false), ("+ osu_latency", 10.0, false)] {
+        let text = [1.0, second].map(|value| format!("{command}{}", omb("Latency", value))).concat();
+        let outcome = Folder::with(&[("file", &text)]).run("report file -o page", 0);
+        assert_eq!(
+            outcome.stderr.contains("latency, MPI_CHAR, size 8 lie tenfold apart"),
+            warns,
+            "{outcome:?}"
+        );
+    }
+}
+
+#[test]
+fn gpu_rows_meet_gpu_rows_whatever_else_a_file_holds() {
+    let buffers = "v7.5\n# Send Buffer on DEVICE (D) and Receive Buffer on DEVICE (D)";
+    let titled = omb("Latency", 5.0).replace("MPI L", "MPI-CUDA L");
+    let ours =
+        results([row("latency", 8, 1.0, 1), with(row("latency", 8, 5.0, 1), "/memory", json!("device"))]);
+    for gpu in
+        [titled.replace("v7.5", buffers), format!("+ osu_latency -d cuda D D{}", omb("Latency", 5.0)), titled]
+    {
+        let folder = Folder::with(&[("both", &(omb("Latency", 1.0) + &gpu)), ("gpu", &gpu), ("ours", &ours)]);
+        assert_eq!(folder.rows("both")[1].key, folder.rows("gpu")[0].key);
+        for old in ["both", "ours"] {
+            let rows = folder.run(&format!("compare {old} gpu"), 0).rows();
+            assert_eq!(rows, ["8 1.000 - - - - only in old", "8 5.000 5.000 1.000 - -"], "{old}\n{gpu}");
+        }
+    }
+}
+
+#[test]
+fn older_releases_are_read() {
+    let ibarrier = "# OSU MPI Non-blocking Barrier Latency Test v5.6.3\n# Overall = Coll. Init + Compute\n\n";
+    let pairs = "# OSU MPI Multi BW / Message Rate Test v3.0\n[ pairs: 2 ] [ window size: 16 ]\n";
+    let cases = [
+        (format!("{ibarrier}       Overall(us)    Compute(us)\n  1.50  9.00\n"), "ibarrier"),
+        (format!("{pairs}#  Size    MB/sec    Messages/sec\n1 1.50 9.00\n"), "mbw_mr"),
+        ("# OSU One Sided MPI_Get latency Test v3.0\n# Size\tLatency (us)\n0\t\t1.50\n".into(), "get_latency"),
+        ("# OSU MPI One Sided MPI_Put Bi-directional Bandwidth Test v3.8\n# Size Bi-Bandwidth (MB/s)\n1 1.50\n".into(), "put_bibw"),
+        ("# OSU MPI Bidirectional Bandwidth Test (Version 2.2)\n# Size Bi-Bandwidth (MB/s)\n1 1.50\n".into(), "bibw"),
+        ("# OSU Broadcast Latency Test v3.1\n# Size Latency (us)\n1 1.50\n".into(), "bcast"),
+    ];
+    for (text, benchmark) in cases {
+        let rows = Folder::with(&[("file", &text)]).rows("file");
+        assert_eq!((rows.len(), &*rows[0].key.benchmark, rows[0].median), (1, benchmark, Some(1.5)));
+    }
+}
+
+#[test]
+fn a_quoted_file_gives_the_rows_of_the_plain_one() {
+    let text = runs(["+ osu_latency -i 1", "+ osu_latency -i 2"]);
+    for mark in ["> ", ">", "> >> "] {
+        let quoted: String = text.lines().map(|line| format!("{mark}{line}\n")).collect();
+        assert_eq!(launches(&quoted), [[1.0], [2.0]]);
+    }
+}
+
+#[test]
+fn a_whole_file_that_cannot_be_read_is_refused_for_its_cause() {
+    let latency = omb("Latency", 1.25);
+    let cases = [
+        (
+            latency.replace("MPI Latency", "OpenSHMEM Put"),
+            "line 2: mpimark does not know the title \"OSU OpenSHMEM Put Test\"",
+        ),
+        (latency.replace("1.25\n", "1,25"), "line 5 does not fit its table"),
+        (latency.replace("8   ", "Segmentation fault "), "may say why its run failed"),
+        ("# OSU MPI Hello World Test v7.5\nThis is a test with 2 processes\n".into(), "times nothing"),
+    ];
+    for (text, cause) in cases {
+        let outcome = Folder::with(&[("file", &text)]).run("compare file file", 2);
+        assert!(!outcome.says(cause).stderr.contains("truncated"));
+    }
+}
+
+#[test]
+fn the_table_of_another_suite_is_no_launch_of_the_one_before() {
+    let text = omb("Latency", 1.0) + &omb("Latency", 2.0).replace("MPI Latency Test", "Java Latency");
+    Folder::with(&[("file", &text)]).run("report file -o page", 0).says("line 9: this table has no title");
+    assert_eq!(launches(&text), [[1.0]]);
+}

@@ -1,0 +1,56 @@
+//! `report -o` replaces an earlier page, and never anyone's results.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use mpimark_results::write;
+
+use crate::fixtures::{Folder, checks, features, omb, results, row};
+
+#[test]
+fn results_of_any_kind_are_spared() {
+    let (timings, verdicts) = (results([row("latency", 8, 1.0, 8)]), checks(&[("a", "works")]));
+    let kinds = [
+        timings.to_string(),
+        verdicts.to_string(),
+        features().to_string(),
+        omb("Latency", 1.0),
+        r#"{"schema": 2, "results": ["#.into(),
+        write::csv(&serde_json::from_value(timings).unwrap()).unwrap(),
+        write::checks::junit(&serde_json::from_value(verdicts).unwrap()),
+    ];
+    for contents in kinds {
+        let folder = Folder::with(&[("input", &omb("Latency", 2.0)), ("precious", &contents)]);
+        folder.run("report -o precious input", 2).says("precious holds results");
+        assert_eq!(folder.read("precious"), contents);
+    }
+}
+
+#[test]
+fn an_input_is_spared_under_any_name() {
+    let folder = Folder::with(&[("input", &omb("Latency", 2.0))]);
+    symlink("input", folder.path("soft")).unwrap();
+    fs::hard_link(folder.path("input"), folder.path("hard")).unwrap();
+    for name in ["soft", "hard"] {
+        folder.run(&format!("report input -o {name}"), 2).says("also an input");
+    }
+}
+
+#[test]
+fn links_are_followed_and_an_earlier_page_is_replaced() {
+    let folder = Folder::with(&[("first", &omb("Latency", 2.0)), ("second", &omb("Latency", 3.0))]);
+    fs::create_dir(folder.path("site")).unwrap();
+    for (link, target) in
+        [("link", "site/next"), ("site/next", "page"), ("circle", "circle"), ("lost", "gone/page")]
+    {
+        symlink(target, folder.path(link)).unwrap();
+    }
+    for input in ["first", "second"] {
+        folder.run(&format!("report {input} -o link"), 0);
+        assert!(
+            folder.path("link").is_symlink() && folder.read("site/page").contains(&format!("{input}</h4>"))
+        );
+    }
+    folder.run("report first -o circle", 2).says("circle: its links lead in a circle");
+    folder.run("report first -o lost", 2).says("lost: its folder does not exist");
+}
