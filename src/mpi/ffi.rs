@@ -44,7 +44,7 @@ macro_rules! call_in_session {
 /// A constant that the library may lack, by its name in C and in the shim.
 macro_rules! constant {
     ($name:ident as $shim:ident: $type:ty) => {
-        gate!($name, { $crate::error::Result::Ok($crate::mpi::ffi::$shim as $type) }, {
+        gate!($name, { $crate::error::Result::<$type>::Ok($crate::mpi::ffi::$shim as $type) }, {
             $crate::error::Result::<$type>::Err($crate::built::lacks(stringify!($name)))
         })
     };
