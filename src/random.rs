@@ -14,18 +14,20 @@ pub fn key(parts: &[u64]) -> u64 {
     parts.iter().fold(0, |key, &part| mix(key, part))
 }
 
-/// A seeded stream for property tests.
+/// Tests a property on generated values, the same ones in every run, and shrinks one that fails it.
 #[cfg(test)]
-pub struct Dice(pub u64);
+pub fn for_all<Values: proptest::strategy::Strategy>(
+    cases: u32,
+    values: Values,
+    property: impl Fn(Values::Value),
+) {
+    use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-#[cfg(test)]
-impl Dice {
-    pub fn bits(&mut self) -> u64 {
-        self.0 = mix(self.0, 0);
-        self.0
-    }
-
-    pub fn below(&mut self, bound: usize) -> usize {
-        (self.bits() % bound as u64) as usize
-    }
+    let config =
+        Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let holds = |value| {
+        property(value);
+        Ok(())
+    };
+    TestRunner::new(config).run(&values, holds).unwrap();
 }

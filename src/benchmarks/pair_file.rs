@@ -88,8 +88,12 @@ fn is_separator(character: char) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::bool;
+    use proptest::collection::vec;
+    use proptest::sample::select;
+
     use super::*;
-    use crate::random::Dice;
+    use crate::random::for_all;
 
     fn values(text: &str) -> Result<Vec<[usize; 2]>, usize> {
         let pairs = parse(&text_file::plain(text), ["SOURCE", "DEST"]).map_err(|(line, _)| line)?;
@@ -98,20 +102,26 @@ mod tests {
 
     #[test]
     fn any_way_of_saving_a_file_reads_as_the_clean_one() {
-        let mut dice = Dice(12);
-        for _ in 0..500 {
-            let pairs: Vec<[usize; 2]> =
-                (0..dice.below(6)).map(|_| [dice.below(999), dice.below(999)]).collect();
-            let mut pick = |options: &[&'static str]| options[dice.below(options.len())];
-            let newline = pick(&["\n", "\r\n", "\r"]);
-            let mut text =
-                pick(&["", "\u{feff}", "Ring of 4 ranks\n", "source;dest\n", "# edges\n\n"]).to_owned();
-            for [a, b] in &pairs {
-                let (indent, between) = (pick(&["", " ", "\t"]), pick(&[",", ", ", "\t", " ", ";"]));
-                text += &format!("{indent}{a}{between}{b}{}{newline}", pick(&["", " ", ",", " # why", "\n"]));
-            }
-            assert_eq!(values(text.trim_end_matches(pick(&[newline, "?"]))), Ok(pairs), "{text:?}");
-        }
+        let pick = |options: &'static [&'static str]| select(options);
+        let start = pick(&["", "\u{feff}", "Ring of 4 ranks\n", "source;dest\n", "# edges\n\n"]);
+        let padding = [
+            pick(&["", " ", "\t"]),
+            pick(&[",", ", ", "\t", " ", ";"]),
+            pick(&["", " ", ",", " # why", "\n"]),
+        ];
+        let lines = vec(([0..999usize, 0..999], padding), 0..6);
+        for_all(
+            500,
+            (start, lines, pick(&["\n", "\r\n", "\r"]), bool::ANY),
+            |(start, lines, newline, is_cut)| {
+                let mut text = start.to_owned();
+                for ([a, b], [indent, between, end]) in &lines {
+                    text += &format!("{indent}{a}{between}{b}{end}{newline}");
+                }
+                let text = if is_cut { text.trim_end_matches(newline) } else { &text };
+                assert_eq!(values(text), Ok(lines.iter().map(|&(pair, _)| pair).collect()), "{text:?}");
+            },
+        );
     }
 
     #[test]

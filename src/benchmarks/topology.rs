@@ -113,8 +113,12 @@ fn within_limit(neighbors: Neighbors) -> Result<Neighbors> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::any;
+    use proptest::sample::Index;
+
     use super::*;
-    use crate::random::Dice;
+    use crate::random::for_all;
 
     #[test]
     fn a_corner_of_a_grid_reaches_round_its_edges_and_diagonals() {
@@ -124,15 +128,16 @@ mod tests {
 
     #[test]
     fn grid_neighbors_are_mutual_and_complete() {
-        let mut dice = Dice(13);
-        for _ in 0..200 {
-            let radius = 1 + dice.below(2);
-            let sides: Vec<usize> = (0..1 + dice.below(3)).map(|_| 2 * radius + 1 + dice.below(3)).collect();
-            let rank = dice.below(sides.iter().product());
-            let neighbors = on_grid(&sides, radius, rank).unwrap().destinations;
-            assert_eq!(neighbors.len(), (2 * radius + 1).pow(sides.len() as u32) - 1);
-            let other = neighbors[dice.below(neighbors.len())];
-            assert!(on_grid(&sides, radius, other).unwrap().sources.contains(&rank));
-        }
+        for_all(
+            200,
+            (1..=2usize, vec(0..3usize, 1..=3), any::<[Index; 2]>()),
+            |(radius, spare, [rank, other])| {
+                let sides: Vec<usize> = spare.iter().map(|spare| 2 * radius + 1 + spare).collect();
+                let rank = rank.index(sides.iter().product());
+                let neighbors = on_grid(&sides, radius, rank).unwrap().destinations;
+                assert_eq!(neighbors.len(), (2 * radius + 1).pow(sides.len() as u32) - 1);
+                assert!(on_grid(&sides, radius, *other.get(&neighbors)).unwrap().sources.contains(&rank));
+            },
+        );
     }
 }

@@ -207,9 +207,14 @@ pub fn helpers(text: &str, fewest: usize) -> Parsed<[usize; 2]> {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::Cell;
+
+    use proptest::collection::vec;
+    use proptest::sample::select;
+
     use super::*;
     use crate::mpi::{Element, Op};
-    use crate::random::Dice;
+    use crate::random::for_all;
 
     fn types(list: &str) -> Parsed<Vec<&'static str>> {
         let mut choice = Choice::of([]);
@@ -266,13 +271,15 @@ mod tests {
             "fixed",
             "log",
         ];
-        let mut dice = Dice(14);
-        let accepted = (0..20_000).filter(|_| {
-            let text: String = (0..dice.below(6)).map(|_| PIECES[dice.below(PIECES.len())]).collect();
+        let accepted = Cell::new(0);
+        for_all(20_000, vec(select(PIECES), 0..6), |pieces| {
+            let text = pieces.concat();
             let _ = (derived(&text), root(&text), topology(&text), validation(&text), helpers(&text, 1));
             let _ = (text.len() < 3).then(|| types(&text));
-            sizes(&text).is_ok_and(|sizes| sizes.expand(1 << 22).len() <= 42) | percentiles(&text).is_ok()
+            let is_accepted = sizes(&text).is_ok_and(|sizes| sizes.expand(1 << 22).len() <= 42)
+                | percentiles(&text).is_ok();
+            accepted.set(accepted.get() + usize::from(is_accepted));
         });
-        assert!(accepted.count() > 1000);
+        assert!(accepted.get() > 1000);
     }
 }

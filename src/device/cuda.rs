@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 
 use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
 
-use super::Gpu;
+use super::gpu::Gpu;
 use crate::error::{Error, Kind, Result};
 
 /// Calls the driver. cudarc panics on a function that the driver lacks, so that is ruled out first.

@@ -3,8 +3,11 @@
 #![allow(unsafe_code)]
 
 mod cuda;
+mod gpu;
 
 use std::sync::OnceLock;
+
+pub use gpu::Gpu;
 
 use crate::error::{Error, Result};
 use crate::surroundings;
@@ -27,26 +30,6 @@ impl Place {
             Self::Managed => "managed",
         }
     }
-}
-
-/// One GPU. Every call has taken effect when it returns, and may come from any thread.
-pub trait Gpu: Send + Sync {
-    fn name(&self) -> &str;
-
-    /// `len` zeroed bytes, at an address that the host must not touch.
-    fn allocate(&self, len: usize, managed: bool) -> Result<*mut u8>;
-
-    /// # Safety
-    /// `start` came from [`Self::allocate`], and is not used again.
-    unsafe fn free(&self, start: *mut u8) -> Result<()>;
-
-    /// # Safety
-    /// As many bytes from `target` on lie in one allocation.
-    unsafe fn upload(&self, target: *mut u8, bytes: &[u8]) -> Result<()>;
-
-    /// # Safety
-    /// As many bytes from `source` on lie in one allocation.
-    unsafe fn download(&self, source: *const u8, bytes: &mut [u8]) -> Result<()>;
 }
 
 static GPU: OnceLock<Result<cuda::Cuda>> = OnceLock::new();

@@ -1,24 +1,27 @@
-//! What a window guarantees, on two ranks: the test starts itself again under the launcher.
+//! What the wrappers of MPI guarantee, on real ranks: each test starts itself again under the launcher.
 
 #[path = "../../tests/run/harness/environment.rs"]
 mod environment;
 
 use std::fs::File;
-use std::process::Command;
+use std::process::{Command, Output};
 
-use crate::built;
+use super::{Job, with_mpi};
 use crate::error::{Kind, Result};
-use crate::mpi::{Comm, Element, Lock, Message, Payload, Runtime, Startup, Target, Window, WindowKind};
-use crate::surroundings;
+use crate::mpi::collective::{CallOptions, Collective, Form, OPERATIONS};
+use crate::mpi::{
+    Buffer, Comm, Direction, Element, Lock, Message, Payload, Route, Runtime, Startup, Target, Transfers,
+    Window, WindowKind, ffi,
+};
+use crate::{built, surroundings};
 
 const LEN: usize = 64;
 
-#[test]
-fn windows_keep_their_guarantees() {
+/// Runs the calling test on two ranks, where it does `work` and gets nothing back.
+fn on_two_ranks(work: impl FnOnce(&Job) -> Result<()>) -> Option<Output> {
     if surroundings::rank().is_some() {
-        let runtime = Runtime::start(Startup::default()).unwrap();
-        WindowKind::NAMED.iter().for_each(|&(_, kind)| exercise(runtime.world(), kind).unwrap());
-        return runtime.finalize().unwrap();
+        with_mpi(Startup::PLAIN, |job| Ok(work(job)?)).unwrap();
+        return None;
     }
     let turn =
         File::options().create(true).append(true).open(std::env::temp_dir().join("mpimark-tests.lock"));
@@ -27,14 +30,109 @@ fn windows_keep_their_guarantees() {
     let output = Command::new("timeout")
         .args(["60", built::LAUNCHER, "-n", "2"])
         .arg(std::env::current_exe().unwrap())
-        .arg("windows_keep_their_guarantees")
+        .args(["--exact", std::thread::current().name().unwrap()])
         .envs(environment::of(&built::report().library))
         // Has malloc hand out memory that is not zero.
         .env("MALLOC_PERTURB_", "165")
-        .output()
-        .unwrap();
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success() && stdout.matches(" 1 passed").count() == 2, "{stdout}{stderr}");
+        .output();
+    Some(output.unwrap())
+}
+
+fn passes_on_two_ranks(work: impl FnOnce(&Comm) -> Result<()>) {
+    if let Some(output) = on_two_ranks(|job| work(job.world())) {
+        let passes = String::from_utf8_lossy(&output.stdout).matches(" 1 passed").count();
+        assert!(output.status.success() && passes == 2, "{output:?}");
+    }
+}
+
+fn resident_mebibytes() -> usize {
+    surroundings::own_status("RssAnon").unwrap().trim_end_matches(" kB").parse::<usize>().unwrap() >> 10
+}
+
+/// Large enough that the allocator gives it back to the kernel, and that nothing else shows beside it.
+const LARGE_MEBIBYTES: usize = 64;
+
+fn is_released(holder: impl Sized) -> bool {
+    let before = resident_mebibytes();
+    drop(holder);
+    resident_mebibytes() + LARGE_MEBIBYTES / 2 < before
+}
+
+#[test]
+fn a_panic_on_one_thread_of_one_rank_ends_the_job() {
+    let output = on_two_ranks(|job| {
+        if job.world().rank() == 1 {
+            // Nothing ever joins it, and rank 0 waits for this rank.
+            std::thread::spawn(|| panic!("out of cheese"));
+            loop {
+                std::thread::park();
+            }
+        }
+        job.world().meet()
+    });
+    let Some(Output { status, stderr, .. }) = output else { return };
+    let stderr = String::from_utf8_lossy(&stderr);
+    assert!(
+        status.code() == Some(70) && stderr.contains("out of cheese; this is a bug in mpimark"),
+        "{stderr}"
+    );
+}
+
+#[test]
+fn a_request_that_was_not_waited_for_never_starts_again_and_keeps_its_memory() {
+    passes_on_two_ranks(|world| {
+        let payload = Payload::new(Element::CHAR, LARGE_MEBIBYTES << 20, false)?;
+        let route = |peer| Route::new(world, Message::new(&payload)?, peer, 0);
+        for persistent in [false, true] {
+            let mut receive = Transfers::window(Direction::Receive, vec![route(world.rank())?], persistent)?;
+            let in_flight = receive.start()?;
+            route(world.rank())?.send()?;
+            in_flight.wait()?;
+            assert!(is_released(receive));
+
+            let mut receive = Transfers::window(Direction::Receive, vec![route(world.rank())?], persistent)?;
+            let _ = receive.start()?;
+            assert_eq!(receive.start().err().map(|error| error.kind), Some(Kind::Bug));
+            assert!(!is_released(receive));
+            // The library writes to that memory only now.
+            route(world.rank())?.send()?;
+        }
+
+        let broadcast = OPERATIONS.iter().find(|operation| operation.name == "bcast").unwrap();
+        let mut collective =
+            Collective::new(broadcast, CallOptions::plain(Form::Nonblocking), world, &payload)?;
+        let mut in_flight = collective.start()?;
+        while !in_flight.test()? {}
+        assert_eq!(collective.run().err().map(|error| error.kind), Some(Kind::Bug));
+        assert_eq!(collective.free().err().map(|error| error.kind), Some(Kind::Bug));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_failed_call_keeps_its_class_and_only_the_memory_of_its_time() {
+    passes_on_two_ranks(|world| {
+        let (payload, earlier) =
+            (Payload::new(Element::CHAR, 1, false)?, Buffer::new(LARGE_MEBIBYTES << 20)?);
+        let error = Route::new(world, Message::new(&payload)?, 99, 0)?.send().unwrap_err();
+        assert_eq!(error.kind, Kind::Call { class: ffi::MPI_ERR_RANK as i32 });
+        assert!(error.message.contains("(MPI_ERR_RANK)"), "{error}");
+        assert_eq!([earlier, Buffer::new(LARGE_MEBIBYTES << 20)?].map(is_released), [false, true]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_second_runtime_is_refused() {
+    passes_on_two_ranks(|_| {
+        assert_eq!(Runtime::start(Startup::SESSION).err().map(|error| error.kind), Some(Kind::Bug));
+        Ok(())
+    });
+}
+
+#[test]
+fn windows_keep_their_guarantees() {
+    passes_on_two_ranks(|world| WindowKind::NAMED.iter().try_for_each(|&(_, kind)| exercise(world, kind)));
 }
 
 /// Rank 0 exposes nothing, and reaches into what rank 1 exposes.

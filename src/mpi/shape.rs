@@ -55,26 +55,27 @@ impl Shape {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
     use super::*;
-    use crate::random::Dice;
+    use crate::random::for_all;
 
     #[test]
     fn stretches_cover_the_transmitted_elements_however_the_bounds_are_cut() {
-        let mut dice = Dice(1);
-        for _ in 0..2000 {
-            let stride = 1 + dice.below(9);
-            let shape = match dice.below(3) {
-                0 => Shape::Contiguous,
-                1 => Shape::Vector { stride, block: 1 + dice.below(stride) },
-                _ => Shape::Indexed(vec![20..21 + dice.below(9), stride..10 + dice.below(10)]),
-            };
-            let elements = dice.below(100);
+        let shapes = prop_oneof![
+            Just(Shape::Contiguous),
+            (1..10usize, 0..9usize)
+                .prop_map(|(stride, block)| Shape::Vector { stride, block: 1 + block % stride }),
+            (21..30usize, 1..10usize, 10..20usize).prop_map(|(a, b, c)| Shape::Indexed(vec![20..a, b..c])),
+        ];
+        for_all(2000, (shapes, 0..100usize, any::<Index>()), |(shape, elements, cut)| {
             let bounds = shape.bounds(elements);
-            let cut = bounds.start + dice.below(bounds.len() + 1);
+            let cut = bounds.start + cut.index(bounds.len() + 1);
             let stretches = [shape.stretches(bounds.start..cut), shape.stretches(cut..bounds.end)].concat();
             let covered: usize = stretches.iter().map(Range::len).sum();
             assert_eq!(covered, shape.transmitted(elements), "{shape:?} of {elements}");
             assert_eq!(stretches.iter().map(|stretch| stretch.end).max().unwrap_or(0), bounds.end);
-        }
+        });
     }
 }

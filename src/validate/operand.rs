@@ -87,8 +87,10 @@ impl Terms {
 
 #[cfg(test)]
 pub(super) mod tests {
+    use proptest::prelude::any;
+
     use super::*;
-    use crate::random::Dice;
+    use crate::random::{for_all, key};
 
     pub fn fits(element: &Element, value: Value) -> bool {
         let mut bytes = vec![0; element.size];
@@ -103,21 +105,22 @@ pub(super) mod tests {
 
     #[test]
     fn every_order_of_reduction_stays_in_the_type_and_gives_one_result() {
-        let mut dice = Dice(4);
         for (element, op) in allowed_pairs().filter(|(_, op)| ![Op::Replace, Op::NoOp].contains(op)) {
-            for count in [2, 2, 2, 3, 4, 5, 64, 300] {
-                let terms = Terms { element, op, count, key: dice.bits() };
-                let mut values: Vec<Value> = (0..count).map(|term| terms.operand(term, 7)).collect();
-                while values.len() > 1 {
-                    let a = values.swap_remove(dice.below(values.len()));
-                    let b = values.swap_remove(dice.below(values.len()));
-                    values.push(a.apply(op, b));
-                    assert!(
-                        [a, b, a.apply(op, b)].iter().all(|&value| fits(element, value)),
-                        "{element:?} {op:?}"
-                    );
-                }
-                assert_eq!(values[0], terms.result(count, 7), "{element:?} {op:?} of {count}");
+            for (count, cases) in [(2, 3), (3, 1), (4, 1), (5, 1), (64, 1), (300, 1)] {
+                for_all(cases, any::<[u64; 2]>(), |[seed, order]| {
+                    let terms = Terms { element, op, count, key: key(&[seed, op as u64, count]) };
+                    let mut values: Vec<Value> = (0..count).map(|term| terms.operand(term, 7)).collect();
+                    while values.len() > 1 {
+                        let a = values.swap_remove(mix(order, values.len() as u64) as usize % values.len());
+                        let b = values.swap_remove(mix(order, values.len() as u64) as usize % values.len());
+                        values.push(a.apply(op, b));
+                        assert!(
+                            [a, b, a.apply(op, b)].iter().all(|&value| fits(element, value)),
+                            "{element:?} {op:?}"
+                        );
+                    }
+                    assert_eq!(values[0], terms.result(count, 7), "{element:?} {op:?} of {count}");
+                });
             }
         }
     }

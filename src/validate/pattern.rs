@@ -124,26 +124,27 @@ impl Pattern {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::any;
+    use proptest::sample::{Index, select};
+
     use std::collections::HashSet;
 
     use super::*;
-    use crate::random::Dice;
+    use crate::random::for_all;
 
     #[test]
     fn any_part_renders_as_it_does_within_the_whole() {
-        let mut dice = Dice(6);
-        for _ in 0..200 {
-            let element = Element::ALL[dice.below(Element::ALL.len())];
-            let elements = 1 + dice.below(4000);
-            let pattern = Pattern::noise(element, elements, dice.bits(), dice.bits());
+        let inputs = (select(Element::ALL), 1..=4000usize, any::<([u64; 2], [Index; 2])>());
+        for_all(200, inputs, |(element, elements, ([arrangement, key], [start, len]))| {
+            let pattern = Pattern::noise(element, elements, arrangement, key);
             let mut whole = vec![0; elements * element.size];
             pattern.render(0, &mut whole);
 
-            let start = dice.below(elements);
-            let mut part = vec![0; dice.below(elements - start + 1) * element.size];
+            let start = start.index(elements);
+            let mut part = vec![0; len.index(elements - start + 1) * element.size];
             pattern.starting_at(start / 2).render(start - start / 2, &mut part);
             assert_eq!(part, whole[start * element.size..][..part.len()]);
-        }
+        });
     }
 
     #[test]

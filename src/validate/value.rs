@@ -119,8 +119,10 @@ pub fn show(element: &Element, bytes: &[u8]) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::any;
+
     use super::*;
-    use crate::random::Dice;
+    use crate::random::for_all;
 
     fn stored(element: &Element, value: Value) -> Vec<u8> {
         let mut bytes = vec![0; element.size];
@@ -130,19 +132,18 @@ mod tests {
 
     #[test]
     fn every_type_stores_its_values_exactly_and_notices_any_flipped_bit() {
-        let mut dice = Dice(3);
         for element in Element::ALL {
-            for _ in 0..300 {
-                let value = Value::arbitrary(element, dice.bits());
+            let bit = (0..element.size / element.part_size(), 0..element.significant_bytes(), 0..8);
+            for_all(300, (any::<u64>(), bit), |(bits, (part, byte, bit))| {
+                let value = Value::arbitrary(element, bits);
                 let bytes = stored(element, value);
                 assert_eq!(Value::load(element, &bytes), value, "{element:?}");
 
-                let part = dice.below(element.size / element.part_size()) * element.part_size();
                 let mut flipped = bytes.clone();
-                flipped[part + dice.below(element.significant_bytes())] ^= 1 << dice.below(8);
+                flipped[part * element.part_size() + byte] ^= 1u8 << bit;
                 assert!(!same(element, &bytes, &flipped), "{element:?}");
                 assert_ne!(show(element, &bytes), show(element, &flipped));
-            }
+            });
         }
     }
 

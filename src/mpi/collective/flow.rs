@@ -86,17 +86,15 @@ impl Flow {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Dice;
+    use crate::random::for_all;
 
     #[test]
     fn shares_tile_the_input_and_the_first_ranks_take_the_rest() {
-        let mut dice = Dice(2);
-        for _ in 0..1000 {
-            let (elements, ranks) = (dice.below(50), 1 + dice.below(9));
+        for_all(1000, (0..50usize, 1..10usize), |(elements, ranks)| {
             let shares = |flow: Flow| (0..ranks).map(move |rank| flow.share(elements, rank, ranks));
             assert!(shares(Flow::ReduceScatter).flatten().eq(0..elements));
             assert!(shares(Flow::ReduceScatter).map(|share| share.len()).rev().is_sorted());
             assert!(shares(Flow::ReduceScatterBlock).flatten().eq(0..elements / ranks * ranks));
-        }
+        });
     }
 }
