@@ -17,6 +17,15 @@ fn wide_windows_suffixes_and_size_zero() {
 }
 
 #[test]
+fn a_name_with_a_distributions_suffix_is_still_ombs() {
+    let outcome = Job::osu(2, "latency.openmpi -m 8:8 -i 1 -x 0").run();
+    assert!(
+        outcome.succeeds().stdout.contains("# OSU MPI Latency Test") && outcome.sizes() == [8],
+        "{outcome}"
+    );
+}
+
+#[test]
 fn a_detached_value_does_not_swallow_the_flags_after_it() {
     let outcome = Job::osu(2, "latency -m 8:8 -i 1 -x 0 -z 75 -c").run();
     assert!(outcome.succeeds().stdout.contains("Validation  P75 Tail Lat(us)"), "{outcome}");
@@ -60,6 +69,7 @@ fn a_bad_line_is_named_by_file_and_number() {
         ("neighbor_allgather -N graph", "0, 1\n\n1, 99\n", "input:3: there is no rank 99"),
         ("neighbor_allgather -N graph", "0, 1\n1\n", "input:2: expected `SOURCE, DEST`"),
         ("neighbor_allgather -N graph", "", "input: no line of the form"),
+        ("bcast -D indx", "0,2\n#DIV/0!,2\n", "input:2: expected `DISPLACEMENT, BLOCKLENGTH`"),
         ("bcast -D indx", "0, 4\n2, 4\n", "input:2: this block overlaps another"),
         (
             "bcast -D indx",

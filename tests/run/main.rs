@@ -19,4 +19,5 @@ mod omb;
 mod selections;
 mod supervision;
 mod survey;
+mod validated_timing;
 mod verdicts;
