@@ -38,10 +38,10 @@ impl Library {
     /// Of the library that ran. Files from before `substituted` show a substitute only by its own words.
     pub(crate) fn vendor_and_version(&self) -> [String; 2] {
         let built = [&self.vendor, &self.version].map(String::clone);
+        let is_built =
+            |[vendor, version]: [&str; 2]| vendor == self.vendor && is_same_version(&self.version, version);
         match identify(&self.loaded) {
-            Some([vendor, version]) if vendor == self.vendor && is_same_version(version, &self.version) => {
-                built
-            }
+            Some(loaded) if !self.substituted && is_built(loaded) => built,
             Some(loaded) => loaded.map(String::from),
             None if !self.substituted => built,
             None => {
@@ -61,9 +61,13 @@ fn identify(loaded: &str) -> Option<[&str; 2]> {
     Some([vendor, words.find(|word| word.starts_with(|c: char| c.is_ascii_digit()))?])
 }
 
-/// A header and its library may give more or fewer parts: `2021.11.0` and `2021.11`, `5.0.0` and `5.0.0rc2`.
-fn is_same_version(one: &str, other: &str) -> bool {
+/// A library may give fewer numbers than its header, as `2021.11` for `2021.11.0`, or add a fourth.
+fn is_same_version(built: &str, loaded: &str) -> bool {
     let numbers =
         |version| str::split(version, |c: char| !c.is_ascii_digit()).take_while(|part| !part.is_empty());
-    numbers(one).zip(numbers(other)).all(|(one, other)| one == other)
+    numbers(built)
+        .chain(std::iter::repeat("0"))
+        .zip(numbers(loaded))
+        .take(3)
+        .all(|(built, loaded)| built == loaded)
 }

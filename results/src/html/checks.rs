@@ -64,7 +64,9 @@ fn rows<T>(matrix: &Matrix<T>, show: fn(&T) -> Markup) -> Markup {
         @for (name, entries) in matrix {
             tr {
                 th scope="row" { @for part in name.split_inclusive('/') { (part) wbr; } }
-                @for entry in entries { td { @if let Some(entry) = entry { (show(entry)) } @else { "not run" } } }
+                @for entry in entries {
+                    td { @if let Some(entry) = entry { (show(entry)) } @else { "not run" } }
+                }
             }
             "\n"
         }

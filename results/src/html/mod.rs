@@ -49,14 +49,17 @@ pub fn render(files: &[(PathBuf, Stored)]) -> String {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'";
                 title { "mpimark report" }
                 style { "\n" (PreEscaped(include_str!("style.css"))) }
             }
             body {
                 header {
                     h1 { "mpimark report" }
-                    nav { @for (id, heading, _) in sections.iter().flatten() { a href={ "#" (id) } { (heading) } } }
+                    nav {
+                        @for (id, heading, _) in sections.iter().flatten() { a href={ "#" (id) } { (heading) } }
+                    }
                 }
                 main {
                     @for name in &incomplete { p.alert role="alert" { b { (name) } " is " (INCOMPLETE) "." } }

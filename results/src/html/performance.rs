@@ -44,7 +44,8 @@ pub fn section(files: &[Labelled<Measured>]) -> Markup {
         (gaps(entries.filter(with(Status::Failed)), files))
         @for figures in &families {
             @let first = figures[0][0];
-            h3 { (known(first).map(|place| FAMILIES[place].1).or(first.row.family.as_deref()).unwrap_or("Others")) }
+            @let heading = known(first).map(|place| FAMILIES[place].1).or(first.row.family.as_deref());
+            h3 { (heading.unwrap_or("Others")) }
             div.cards { "\n" @for entries in figures { (figure::card(entries, files)) } }
         }
         (folded("Benchmarks that were skipped", gaps(whole.into_iter().filter(with(Status::Skipped)), files)))

@@ -31,7 +31,11 @@ fn coordinate(place: f64) -> String {
 
 /// A piece of a pen's line.
 pub fn swatch(pen: usize) -> Markup {
-    html! { svg class={ "swatch " (classes(pen)) } viewBox="0 0 28 10" aria-hidden="true" { path.line d="M1 5H27" {} } }
+    html! {
+        svg class={ "swatch " (classes(pen)) } viewBox="0 0 28 10" aria-hidden="true" {
+            path.line d="M1 5H27" {}
+        }
+    }
 }
 
 /// Zero has no place on these axes, unless it is the only size.
@@ -103,12 +107,13 @@ fn line(points: &[Point], x: impl Fn(&Point) -> f64, y: &Axis) -> Markup {
     };
     let band: String = edge(0).chain(edge(1).rev()).map(|(point, value)| corner(point, value)).collect();
     let is_lone = points.len() == 1;
+    let radius = if is_lone { 4.0 } else { 1.8 };
     html! {
         g class={ (classes(points[0].pen)) @if is_lone { " lone" } } {
             polygon.band points=(band) {}
             polyline.line points={ @for point in points { (corner(point, point.value)) } } {}
             @for point in points {
-                circle cx=(coordinate(x(point))) cy=(coordinate(y.place(point.value))) r=(if is_lone { 4.0 } else { 1.8 }) {
+                circle cx=(coordinate(x(point))) cy=(coordinate(y.place(point.value))) r=(radius) {
                     title { (point.tip) }
                 }
             }

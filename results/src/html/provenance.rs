@@ -21,7 +21,9 @@ pub fn section(
 ) -> Markup {
     html! {
         div.cards {
-            @for (index, file) in runs.iter().enumerate() { (card(swatch(index), &file.label, &of_run(file.contents))) }
+            @for (index, file) in runs.iter().enumerate() {
+                (card(swatch(index), &file.label, &of_run(file.contents)))
+            }
             @for file in checks { (card(html! {}, &file.label, &of_checks(file.contents))) }
             @for file in reports { (card(html! {}, &file.label, &of_features(file.contents))) }
         }
@@ -38,7 +40,8 @@ fn card(swatch: Markup, label: &str, facts: &Facts) -> Markup {
             dl {
                 @for (name, value) in facts.iter().filter(|(_, value)| !value.is_empty()) {
                     dt { (name) }
-                    dd { @if value.len() > LONGEST_OPEN { (folded("Show", html! { (value) })) } @else { (value) } }
+                    @let shown = html! { (value) };
+                    dd { @if value.len() > LONGEST_OPEN { (folded("Show", shown)) } @else { (shown) } }
                 }
             }
         }

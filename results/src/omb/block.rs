@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::echo::Echo;
 use super::line::{Line, validation, value};
 use super::programs::{Program, Trait};
-use super::title;
+use super::titles;
 use crate::{Key, Parameter, Row, Status, Value};
 
 /// The value of a parameter that the text shows to be set, but not to what.
@@ -52,15 +52,11 @@ struct Table {
 impl Block {
     /// `None` if no program has this title.
     pub fn titled(title: &str, preamble: Preamble, previous: Option<&Self>) -> Option<Self> {
-        // A one-sided program repeats its title for each type and operation.
-        let continued =
-            previous.and_then(|block| block.echo.as_ref()).filter(|Echo { program, arguments, .. }| {
-                program.is_one_sided() && arguments.get("-T").or(arguments.get("--op")).is_some()
-            });
+        let continued = previous.and_then(|block| block.echo.as_ref()).filter(|echo| echo.has_many_titles());
         let echo = preamble.echo.or_else(|| continued.cloned());
         let is_named =
             |program: &Program| echo.as_ref().is_some_and(|echo| echo.program.name == program.name);
-        let program = title::programs_titled(title).min_by_key(|program| {
+        let program = titles::programs_titled(title).min_by_key(|program| {
             (program.is(Trait::Neighborhood) != preamble.has_topology, !is_named(program))
         })?;
 
@@ -72,7 +68,7 @@ impl Block {
         };
         let echo = echo.filter(|echo| echo.is_command && echo.program.name == program.name);
         let mut block = Self { program, rows: Vec::new(), echo, key, table: None, shows_rates: false };
-        block.read_echo(title::accelerator(title));
+        block.read_echo(titles::accelerator(title));
         if let [.., sender, receiver] = preamble.helpers[..] {
             let kinds = [(Trait::Threaded, Parameter::Threads), (Trait::Forked, Parameter::Children)];
             for (_, parameter) in kinds.into_iter().filter(|&(kind, _)| program.is(kind)) {
@@ -172,8 +168,9 @@ impl Block {
         self.table.is_some()
     }
 
+    /// Whether a command shows what the run was. A loop's may have changed from one run to the next.
     pub fn has_command(&self) -> bool {
-        self.echo.is_some()
+        self.echo.as_ref().is_some_and(|echo| !echo.is_repeated)
     }
 
     /// A row with no value. Without a size it stands for the whole program.

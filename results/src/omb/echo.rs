@@ -35,11 +35,19 @@ pub struct Echo {
     pub launcher: Vec<String>,
     /// False where the line only speaks of the program, as in `osu_bw is done`.
     pub is_command: bool,
+    /// Whether it is the body of a loop, and so stands once above all its runs.
+    pub is_repeated: bool,
 }
 
 impl Echo {
     pub fn find(line: &str) -> Option<Self> {
         line.contains("osu_").then(|| line.split([';', '|', '&']).find_map(Self::of_command))?
+    }
+
+    /// Besides a loop, a one-sided program prints its title again for each type and operation.
+    pub fn has_many_titles(&self) -> bool {
+        let names_cases = self.arguments.get("-T").or(self.arguments.get("--op")).is_some();
+        self.is_repeated || self.program.is_one_sided() && names_cases
     }
 
     fn of_command(command: &str) -> Option<Self> {
@@ -54,7 +62,15 @@ impl Echo {
         let start = before.iter().position(|word| LAUNCHERS.contains(&stem(word)));
         let follows_prompt = before.last().is_some_and(|word| word.ends_with(['+', '$', '%']));
         let is_command = start.is_some() || follows_prompt || !arguments.is_empty();
-        let mut echo = Self { program, arguments, setup: Setup::default(), launcher: Vec::new(), is_command };
+        let is_repeated = before.first() == Some(&"do");
+        let mut echo = Self {
+            program,
+            arguments,
+            setup: Setup::default(),
+            launcher: Vec::new(),
+            is_command,
+            is_repeated,
+        };
         if is_command {
             let (prompt, launch) = before.split_at(start.unwrap_or(place));
             prompt.iter().for_each(|word| _ = echo.set_variable(word));
@@ -78,7 +94,8 @@ impl Echo {
                     unexpanded => self.launcher.push(format!("-n {unexpanded}")),
                 },
                 _ if HOST_OPTIONS.contains(&name) => hosts.push(value()),
-                _ if NAMING_OPTIONS.contains(&name) && !value().contains('=') => {}
+                // aprun's -e sets a variable.
+                _ if NAMING_OPTIONS.contains(&name) => _ = self.set_variable(value()),
                 _ if LABEL_OPTIONS.contains(&name) || word == "-x" || word == "env" => {}
                 "genv" | "env" => match value() {
                     assignment if self.set_variable(assignment) => {}

@@ -10,7 +10,7 @@ pub(crate) mod programs;
 mod reader;
 #[cfg(test)]
 mod tests;
-mod title;
+mod titles;
 
 pub use programs::title;
 pub(crate) use reader::{has_title, parse};

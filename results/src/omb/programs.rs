@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use Trait::*;
 
-use crate::{Key, Parameter, Unit, Value};
+use crate::{Key, Parameter, Unit};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Trait {
@@ -37,11 +37,11 @@ pub struct Program {
 }
 
 /// A name, a title or a part of one, and traits.
-type Entry = (&'static str, &'static str, &'static [Trait]);
+type Listing = (&'static str, &'static str, &'static [Trait]);
 
 /// A title stands between "OSU MPI" and " Test". Of programs that share one, the plain one comes first.
 #[rustfmt::skip]
-const FAMILIES: [(&str, &[Entry]); 5] = [
+const FAMILIES: [(&str, &[Listing]); 5] = [
     ("startup", &[
         ("init", " Init", &[Empty]),
         ("hello", " Hello World", &[Empty]),
@@ -80,7 +80,7 @@ const FAMILIES: [(&str, &[Entry]); 5] = [
 ];
 
 /// Each has a blocking, a nonblocking and a persistent program.
-const COLLECTIVES: [Entry; 22] = [
+const COLLECTIVES: [Listing; 22] = [
     ("allgather", "Allgather", &[InPlace]),
     ("allgatherv", "Allgatherv", &[InPlace]),
     ("allreduce", "Allreduce", &[Reduces, InPlace]),
@@ -113,7 +113,7 @@ const IRREGULAR_TITLES: [(&str, &str); 4] = [
     ("neighbor_alltoallw", "All-to-Allw Personalized Exchange"),
 ];
 
-fn forms((name, title, traits): Entry) -> [Program; 3] {
+fn forms((name, title, traits): Listing) -> [Program; 3] {
     let forms = [
         (name.to_owned(), title.to_owned(), None),
         (format!("i{name}"), format!("Non-blocking {title}"), Some(Nonblocking)),
@@ -165,30 +165,26 @@ impl Program {
 
     /// A key holds no parameter that has its default, so that naming a default changes nothing.
     pub fn drop_defaults(&self, key: &mut Key) {
-        let (text, fetches) = (|text: &str| Value::Text(text.into()), self.name == "get_acc_latency");
-        let synchronization = match &*self.name {
-            "get_acc_latency" => "lock",
-            "put_bibw" => "pscw",
-            _ => "flush",
-        };
-        let defaults = [
-            (Parameter::ExtraRounds, Value::Number(if self.is_one_sided() { 0 } else { 5 })),
-            (Parameter::Threads, text("1:2")),
-            (Parameter::Children, text("2:2")),
-            (Parameter::Partitions, Value::Number(8)),
-            (Parameter::Root, text("fixed:0")),
-            (Parameter::TestCalls, Value::Number(0)),
-            (Parameter::Topology, text("cart:1:1")),
+        let fetches = self.name == "get_acc_latency";
+        let default = |parameter: &Parameter| match parameter {
+            Parameter::ExtraRounds if self.is_one_sided() => Some("0"),
+            Parameter::ExtraRounds => Some("5"),
+            Parameter::Threads => Some("1:2"),
+            Parameter::Children => Some("2:2"),
+            Parameter::Partitions => Some("8"),
+            Parameter::Root => Some("fixed:0"),
+            Parameter::TestCalls => Some("0"),
+            Parameter::Topology => Some("cart:1:1"),
             // MPI allocates only host memory.
-            (
-                Parameter::WindowKind,
-                text(if fetches || key.memory.is_some() { "create" } else { "allocate" }),
-            ),
-            (Parameter::Synchronization, text(synchronization)),
-        ];
-        key.parameters.retain(|parameter, value| {
-            !defaults.iter().any(|(it, default)| (it, default) == (parameter, value))
-        });
+            Parameter::WindowKind if fetches || key.memory.is_some() => Some("create"),
+            Parameter::WindowKind => Some("allocate"),
+            Parameter::Synchronization if fetches => Some("lock"),
+            Parameter::Synchronization if self.name == "put_bibw" => Some("pscw"),
+            Parameter::Synchronization => Some("flush"),
+            _ => None,
+        };
+        key.parameters
+            .retain(|parameter, value| default(parameter).is_none_or(|usual| value.to_string() != usual));
         if !key.parameters.contains_key(&Parameter::Validated) {
             key.parameters.remove(&Parameter::ExtraRounds);
         }

@@ -48,6 +48,7 @@ fn runs_whose_commands_differ_are_not_pooled() {
         ["+ mpirun --bind-to core osu_latency", "+ mpirun --bind-to none osu_latency"],
         ["+ mpirun -x UCX_TLS=rc osu_latency", "+ mpirun -x UCX_TLS=tcp osu_latency"],
         ["+ mpirun -genv FI_PROVIDER tcp osu_latency", "+ mpirun -genv FI_PROVIDER psm3 osu_latency"],
+        ["+ aprun -e UCX_TLS=rc osu_latency", "+ aprun -e UCX_TLS=tcp osu_latency"],
         ["$ UCX_TLS=rc mpirun osu_latency", "$ UCX_TLS=tcp mpirun osu_latency"],
         [
             "$ cd osu && mpirun -n 2 osu_latency.openmpi | tee log",
@@ -69,6 +70,7 @@ fn other_spellings_of_one_command_are_its_launches() {
         ["== osu_latency, run 1 ==", "== osu_latency, run 2 =="],
         ["12:00:01 + osu_latency H H", "12:00:09 + osu_latency -o out.json"],
         ["+ osu_bw -W 2", ""],
+        ["$ for i in 1 2; do mpirun -n 2 osu_latency -i 5; done", ""],
     ];
     for pair in commands {
         assert_eq!(launches(&runs(pair)), [[1.0, 2.0]], "{pair:?}");
@@ -96,7 +98,12 @@ fn a_command_gives_the_key_that_mpimark_would() {
 
 #[test]
 fn repeats_far_apart_get_a_warning_unless_a_command_vouches_for_them() {
-    for (command, second, warns) in [("", 10.0, true), ("", 9.0, false), ("+ osu_latency", 10.0, false)] {
+    for (command, second, warns) in [
+        ("", 10.0, true),
+        ("", 9.0, false),
+        ("+ osu_latency", 10.0, false),
+        ("do osu_latency $flags", 10.0, true),
+    ] {
         let text = [1.0, second].map(|value| format!("{command}{}", omb("Latency", value))).concat();
         let outcome = Folder::with(&[("file", &text)]).run("report file -o page", 0);
         assert_eq!(

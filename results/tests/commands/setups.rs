@@ -29,6 +29,7 @@ fn a_library_is_named_by_its_own_words_where_they_contradict_the_build() {
             "MPI VERSION : CRAY MPICH version 8.1.25.17 (ANL base 3.4a2)",
             "Cray MPICH 8.1.25.17",
         ),
+        ("MPICH", "4.1", "MPICH Version: 4.1.2", "MPICH 4.1.2"),
         ("MPICH", "4.0.2", "", "MPICH 4.0.2"),
     ];
     for (vendor, version, loaded, name) in cases {
