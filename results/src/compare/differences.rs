@@ -2,6 +2,7 @@
 //! their comparison.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::{ComparedRow, Pair};
 use crate::contrast::{Aspect, NOT_GIVEN, contrast, labels, listed, shortened};
@@ -18,13 +19,19 @@ fn sentence(name: &str, values: &[String]) -> Option<String> {
 
 /// A sentence for each difference.
 pub fn differences(old: &Measured, new: &Measured, rows: &[ComparedRow]) -> Vec<String> {
-    let is_mixed = old.origin != new.origin;
+    let (is_mixed, unknown) = (old.origin != new.origin, Arc::default());
     let pairs = rows.iter().filter_map(|row| match row.pair {
         Pair::Both(old, new) if old.typical().or(new.typical()).is_some() => Some([&old.key, &new.key]),
         _ => None,
     });
-    let series = grouped(pairs, |keys| keys.map(Key::without_size));
-    let mut sentences: Vec<String> = series.iter().flat_map(|pairs| of_keys(pairs[0], is_mixed)).collect();
+    // Taken apart, so that two lists of hosts are set against each other once, and not for each benchmark.
+    let apart = pairs.flat_map(|keys| {
+        let setups = keys.map(|key| Key { setup: key.setup.clone(), ..Key::default() });
+        [setups, keys.map(|key| Key { setup: Arc::clone(&unknown), ..key.without_size() })]
+    });
+    let mut seen = HashSet::new();
+    let distinct = apart.filter(|keys| seen.insert(keys.clone()));
+    let mut sentences: Vec<String> = distinct.flat_map(|keys| of_keys(keys.each_ref(), is_mixed)).collect();
     if is_mixed {
         let side = if old.origin == Origin::OmbText { "old" } else { "new" };
         sentences.push(format!(

@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::sync::Arc;
 
 use crate::omb::programs::{self, Trait};
 use crate::{Key, Measured, Origin, Row};
@@ -93,9 +94,15 @@ fn numbered(keys: &[&Key]) -> Vec<Numbers> {
         let program = programs::find(&key.benchmark)?;
         (program.is(Trait::Windowed) && !program.is(Trait::MultiPair)).then_some(&program.title)
     };
+    // Many series share one set-up, whose hosts need hashing only once.
+    let (setups, mut hosts) = (number(keys, |key| Arc::as_ptr(&key.setup)), HashMap::new());
+    let mut hosts_of_setup = HashMap::new();
+    let hosts_of = |(key, setup): (&&Key, usize)| {
+        *hosts_of_setup.entry(setup).or_insert_with(|| *hosts.entry(key.setup.hosts.clone()).or_insert(setup))
+    };
     let parts = [
         number(keys, |key| &key.setup.library),
-        number(keys, |key| &key.setup.hosts),
+        keys.iter().zip(setups).map(hosts_of).collect(),
         number(keys, |key| &key.setup.environment),
         number(keys, |key| key.setup.ranks),
         parameters(true),

@@ -89,7 +89,7 @@ fn of_run(Measured { results, origin }: &Measured) -> Facts {
         run.binding.iter().enumerate().map(|(rank, at)| format!("{rank}: {} cpus {}", at.host, at.cpus));
     let own = run.setup();
     let others =
-        grouped(rows.iter().map(|row| &*row.key.setup), |&setup| setup).into_iter().map(|uses| uses[0]);
+        grouped(rows.iter().map(|row| &row.key.setup), |&setup| setup).into_iter().map(|uses| &**uses[0]);
     let others = others.filter(|&setup| *setup != own).map(describe);
     let facts = vec![
         ("Date", run.date.clone()),
