@@ -23,7 +23,7 @@ fn with_driver(job: Job, gpus: usize) -> Job {
     job.env("LD_LIBRARY_PATH", &*FOLDER).env("GPUS", gpus).env("UCX_MEMTYPE_CACHE", "n")
 }
 
-fn on_gpu(job: Job) -> Job {
+pub fn on_gpu(job: Job) -> Job {
     with_driver(job, 1).shim("gpu_aware")
 }
 

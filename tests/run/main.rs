@@ -16,6 +16,7 @@ mod install;
 mod mishaps;
 mod misuse;
 mod omb;
+mod released;
 mod selections;
 mod supervision;
 mod survey;
