@@ -32,7 +32,7 @@ fn verdicts_equal_the_fixture() {
     assert!(is_abi || named.is_none_or(|named| named == name), "probed {name}");
     let mut rows = FIXTURE.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let Some(column) = rows.next().unwrap().iter().position(|heading| *heading == name) else {
-        return skip::skip(&format!("the fixture has no column for {name}"));
+        return skip::skip_for_want_of(&format!("a column for {name} in the fixture"));
     };
     for row in rows {
         let symbol = &FOUND.report.symbols[row[0]];

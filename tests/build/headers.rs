@@ -3,7 +3,7 @@
 use mpimark_probe::Status;
 
 use crate::project::{C_FLAGS, LAUNCHER, LINK_FLAGS, Project};
-use crate::support::{Sandbox, changed_benchmarks, skip};
+use crate::support::{Sandbox, changed_benchmarks, skip_for_want_of};
 
 /// Writes headers that come before the real ones, hide `names` from them, and end with `text`.
 fn edit_headers(sandbox: &Sandbox, names: &[&str], text: &str) {
@@ -28,7 +28,7 @@ fn hiding_one_persistent_collective_removes_its_benchmark_alone() {
     edit_headers(&sandbox, &[], "");
     let whole = project.build(&[("MPICC", &wrapper)]);
     if !whole.benchmarks["bcast_persistent"].enabled {
-        return skip("this MPI has no persistent collectives");
+        return skip_for_want_of("an MPI with persistent collectives");
     }
 
     let disabled = [("MPICC", &*wrapper), ("MPIMARK_DISABLE", "mpi_allreduce_init")];

@@ -1,7 +1,7 @@
 //! Builds against real libraries that differ in what they have and in how they are found.
 
 use crate::project::{Project, installed};
-use crate::support::{Sandbox, path_from, skip};
+use crate::support::{Sandbox, path_from, skip_for_want_of};
 
 #[test]
 fn intel_2021_11_has_sessions_without_persistent_collectives() {
@@ -28,7 +28,7 @@ fn open_mpi_4_1_has_the_reverse_and_a_change_of_path_rebuilds_everything() {
         project.measures("/usr/bin/mpiexec.openmpi", &["bcast_persistent"]);
         project.launch("/usr/bin/mpiexec.openmpi", &[], &["latency", "-I"]).ends(77, &["MPI_Session_init"]);
     } else {
-        skip("the system's Open MPI is not 4.1");
+        skip_for_want_of("Open MPI 4.1 as the system's");
     }
 
     // Its handles are integers, so stale bindings would crash; and its wrapper's compiler is not installed.

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use mpimark_probe::Report;
 
-use crate::support::{Run, SETTINGS, run, skip};
+use crate::support::{Run, SETTINGS, run, skip_for_want_of};
 
 /// The flags and the launcher of the MPI that this test was built against.
 pub const C_FLAGS: &str = env!("MPIMARK_C_FLAGS");
@@ -109,7 +109,7 @@ pub fn installed(path: &str) -> Option<String> {
     let folder = env::var_os("MPIMARK_MPI_DIR").unwrap_or(".mpi".into());
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(path);
     if !path.exists() {
-        skip(&format!("no {}; `scripts/matrix --install-only` installs it", path.display()));
+        skip_for_want_of(&format!("{}, which `scripts/matrix --install-only` installs", path.display()));
         return None;
     }
     Some(path.display().to_string())

@@ -1,7 +1,12 @@
 //! Each kind of fault against each benchmark that it can reach: none may pass.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use crate::every_library::known_faults::{Setting, is_possible, judge};
-use crate::harness::Job;
+use crate::harness::{Job, Outcome, library};
 
 /// The size is twice the period of validation's patterns, so that the halves of a message are as alike as they
 /// can be. The count is odd, because two flips of one bit can cancel in a sum and leave the right result.
@@ -9,11 +14,49 @@ const FLAGS: &str = "-c -u 0 -i 3 -x 0 -W 2 -T int -m 8168:8168";
 /// With fences, since what a passive target holds for a get never changes, and so cannot be stale.
 const ALL: &str = "pt2pt congestion collective one-sided -s fence";
 
+/// The benchmarks that the patterns of a `run` name, by what `mpimark list` says of them.
+fn selected(outcome: &Outcome) -> BTreeSet<String> {
+    static LIST: LazyLock<String> = LazyLock::new(|| Job::alone("list").run().stdout);
+    let words = shell_words::split(&outcome.command).unwrap();
+    let patterns = words[2..].iter().take_while(|word| !word.starts_with('-'));
+    let patterns: Vec<String> = patterns.map(|glob| glob.replace('*', ".*").replace('?', ".")).collect();
+    let pattern = Regex::new(&format!("^({})$", patterns.join("|"))).unwrap();
+    let name_if_picked = |line: &str| {
+        let mut cells = line.split([' ', '/']).filter(|cell| !cell.is_empty());
+        let (name, family) = (cells.next()?, cells.next()?);
+        // No glob picks a family.
+        (pattern.is_match(name) || patterns.iter().any(|it| it == family)).then(|| name.to_owned())
+    };
+    LIST.lines().filter_map(name_if_picked).collect()
+}
+
+/// The only excuses: the library lacks it, its ring needs three ranks, or it needs an active target.
+fn cannot_run(name: &str, ranks: usize, command: &str) -> bool {
+    let is_passive = command.contains("-s lock") || command.contains("-s flush");
+    !library::enables(name) || (name.contains("neighbor") && ranks < 3) || (name == "put_bibw" && is_passive)
+}
+
+/// A fault that is never put to the test is not one that was caught.
+#[track_caller]
+fn expect_all_to_have_run(outcome: &Outcome, ranks: usize) {
+    let (rows, mut due) = (outcome.results(), selected(outcome));
+    due.retain(|name| !cannot_run(name, ranks, &outcome.command));
+    let ran = |name: &String| rows.iter().any(|row| row.benchmark == *name && !row.skipped());
+    let missing: Vec<_> = due.iter().filter(|name| !ran(name)).collect();
+    let skipped: Vec<_> = rows.iter().filter(|row| row.skipped() && due.contains(&row.benchmark)).collect();
+    assert!(
+        !due.is_empty() && missing.is_empty() && skipped.is_empty(),
+        "`{}`\ndid not run: {missing:?}\nskipped: {skipped:?}",
+        outcome.command
+    );
+}
+
 /// Expects wrong data from every benchmark of the run, but for those that the fault leaves `untouched`.
 #[track_caller]
 fn expect_failures(job: Job, ranks: usize, untouched: impl Fn(&str) -> bool) {
     let outcome = job.run();
     let rows = outcome.exits(1).results();
+    expect_all_to_have_run(&outcome, ranks);
     for row in rows.iter().filter(|row| !row.skipped()) {
         let is_right = match untouched(&row.benchmark) {
             _ if is_possible(row, Setting { ranks, ..Setting::PLAIN }) && row.failed() => true,
@@ -106,6 +149,7 @@ fn every_window_kind_and_synchronization_notices_lost_calls_and_wrong_fetches() 
     for mode in ["lock", "flush", "flush_local", "lock_all", "pscw", "fence"] {
         for window in ["create", "allocate", "dynamic"] {
             let healthy = misbehaving(2, &format!("one-sided -w {window} -s {mode}"), "").run();
+            expect_all_to_have_run(&healthy, 2);
             assert!(judge(&healthy, Setting { window, ..Setting::PLAIN }).len() >= 9);
             expect_failures(
                 misbehaving(2, &format!("one-sided -w {window} -s {mode}"), "dropped"),

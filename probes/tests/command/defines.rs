@@ -6,7 +6,7 @@ use std::process::Command;
 use mpimark_probe::{Format, Report};
 
 use crate::mock::Mock;
-use crate::support::{SETTINGS, Sandbox, run, skip};
+use crate::support::{SETTINGS, Sandbox, run, skip_for_want_of};
 
 const VENDOR: &str = r#"a" */ ??/ \n ${HOME} @HOME@ ;) # é1 \"#;
 
@@ -54,7 +54,7 @@ fn a_c_compiler_reads_the_verdicts_and_the_vendor() {
 #[test]
 fn cmake_reads_the_verdicts_and_the_vendor() {
     if Command::new("cmake").arg("--version").output().is_err() {
-        return skip("cmake is not installed");
+        return skip_for_want_of("cmake");
     }
     let check = |(name, yes)| {
         format!("if({} {name})\nmessage(FATAL_ERROR {name})\nendif()\n", if yes { "NOT" } else { "" })

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::mock::{FLAGS, Mock};
-use crate::support::{SETTINGS, run, skip};
+use crate::support::{SETTINGS, run, skip_for_want_of};
 
 const PROBES: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -13,7 +13,7 @@ const PROBES: &str = env!("CARGO_MANIFEST_DIR");
 fn copy(example: &str, files: &[&str], to: &Path) -> Option<()> {
     let from = Path::new(PROBES).join("../examples").join(example);
     if !from.exists() {
-        skip("the examples are in the repository, not in the packaged crate");
+        skip_for_want_of("the examples, which are in the repository and not in the packaged crate");
         return None;
     }
     for file in files {

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use mpimark_probe::{Mpi, Probe};
 
 use crate::mock::{FLAGS, JSON, Mock, declarations, definitions, probe};
-use crate::support::{Sandbox, path_from, skip};
+use crate::support::{Sandbox, path_from, skip_for_want_of};
 
 /// No real MPI has this, so finding it shows that the mock was probed.
 const MARK: &str = "MPI_Only_in_the_mock";
@@ -79,7 +79,7 @@ fn a_cray_driver_without_an_mpi_module_is_passed_over() {
 #[test]
 fn pkg_config_gives_folders_libraries_and_definitions() {
     if std::process::Command::new("pkg-config").arg("--version").output().is_err() {
-        return skip("pkg-config is not installed");
+        return skip_for_want_of("pkg-config");
     }
     let mock = Mock::new(&format!("#if MODE == 2\n{}#endif", declarations([MARK])), &definitions([MARK]));
     let root = mock.sandbox.path("").replace(' ', "\\ ");

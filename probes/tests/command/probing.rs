@@ -7,7 +7,7 @@ use mpimark_probe::{Report, Status};
 
 use crate::mock::{COMPLETE, FLAGS, JSON, Mock, declarations, definitions};
 use crate::random::Random;
-use crate::support::{changed_benchmarks, skip};
+use crate::support::{changed_benchmarks, skip_for_want_of};
 
 /// Each name, its line in the header, whether the library exports it, and the right verdict.
 const AWKWARD: [(&str, &str, bool, Status); 18] = [
@@ -141,7 +141,7 @@ fn no_probe_is_ever_run() {
 fn cross_compiling_gives_a_full_report_and_the_wrong_architecture_an_error() {
     let cross = if cfg!(target_arch = "aarch64") { "x86_64-linux-gnu-gcc" } else { "aarch64-linux-gnu-gcc" };
     if Command::new(cross).arg("--version").output().is_err() {
-        return skip(&format!("{cross} is not installed"));
+        return skip_for_want_of(cross);
     }
     let mock = awkward(cross);
     assert_awkward_verdicts(&mock.probe(&[("CC", cross)], &JSON).report());

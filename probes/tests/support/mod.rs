@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use mpimark_probe::Report;
-pub use skip::skip;
+pub use skip::skip_for_want_of;
 use tempfile::TempDir;
 
 /// The settings that choose an MPI or change a verdict.

@@ -1,8 +1,9 @@
 //! `mpimark check` finds the faults that a library is known to have, and no others.
 
 use regex_lite::Regex;
+use serde_json::Value;
 
-use crate::harness::{Job, library, skip};
+use crate::harness::{Job, library, skip_for_want_of};
 
 const ATOMICS: &str = "atomics/(accumulate|get_accumulate|fetch_and_op)";
 
@@ -44,26 +45,30 @@ const MPICH_5: &str = "MPICH 5.0";
 
 #[test]
 fn every_known_fault_is_found_and_every_other_check_works() {
-    let faults = FAULTS.iter().filter(|(libraries, ..)| libraries.iter().any(|name| library::is(name)));
+    let is_among = |libraries: &[&str]| libraries.iter().any(|name| library::is(name));
+    let is_listed = FAULTS.iter().any(|(libraries, ..)| is_among(libraries));
+    // A release that is not listed is allowed any fault that another one has, and no new one.
+    let faults = FAULTS.iter().filter(|(libraries, ..)| !is_listed || is_among(libraries));
     let whole = |pattern: &str| Regex::new(&format!("^({})$", pattern.replace('@', ATOMICS))).unwrap();
     let faults: Vec<(Regex, &str)> = faults.map(|&(_, pattern, verdict)| (whole(pattern), verdict)).collect();
-    if faults.is_empty() {
-        return skip("the faults of this library's version are not listed");
-    }
 
     // Open MPI's own choice of messaging layer: the crash in a second session is not in the harness's.
     let job = Job::alone("check --format json").env("OMPI_MCA_pml", "");
     let outcome = job.env("CUDA_VISIBLE_DEVICES", "").run();
-    let results = outcome.exits(1).json();
+    let results = outcome.json();
+    let checks = results["checks"].as_array().unwrap();
+    let fails = |check: &Value| check["verdict"] != "works" && check["verdict"] != "absent";
+    outcome.exits((is_listed || checks.iter().any(fails)).into());
     let mut surprises = Vec::new();
-    for check in results["checks"].as_array().unwrap() {
+    for check in checks {
         let name = check["name"].as_str().unwrap();
         let mut symbols = check["symbols"].as_array().unwrap().iter().map(|symbol| symbol.as_str().unwrap());
         let fault = faults.iter().find(|(pattern, _)| pattern.is_match(name));
         let expected = match fault {
             _ if name.starts_with("gpu/") || symbols.any(library::lacks) => "absent",
-            Some(&(_, verdict)) => verdict,
-            None => "works",
+            Some(&(_, verdict)) if is_listed => verdict,
+            Some(_) if fails(check) => continue,
+            _ => "works",
         };
         surprises.extend((check["verdict"] != expected).then(|| format!("expected {expected} of {check}")));
     }
@@ -74,4 +79,10 @@ fn every_known_fault_is_found_and_every_other_check_works() {
     let observations = results["observations"].as_array().unwrap();
     let waits = observations.iter().find(|observation| observation["name"] == "waits-at-count-1/allreduce");
     assert_eq!(waits.unwrap()["detail"], "waits for a late first or last rank");
+
+    if !is_listed {
+        let library = &library::report().library;
+        let name = format!("{} {}", library.vendor, library.version);
+        skip_for_want_of(&format!("the faults of {name} in FAULTS, to show that `check` misses none"));
+    }
 }
