@@ -5,6 +5,7 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::sync::OnceLock;
 
 use mpimark_results::ErrorKind;
 use serde::{Deserialize, Serialize};
@@ -161,8 +162,18 @@ pub fn log(message: impl Display) {
     let _ = io::stderr().write_all(format!("mpimark: {message}\n").as_bytes());
 }
 
+static WARNING_HOOK: OnceLock<fn(&str)> = OnceLock::new();
+
+/// Has warnings given to `hook`, and no longer printed.
+pub fn on_warning(hook: fn(&str)) {
+    WARNING_HOOK.get_or_init(|| hook);
+}
+
 pub fn warn(message: impl Display) {
-    log(format_args!("warning: {message}"));
+    match WARNING_HOOK.get() {
+        Some(hook) => hook(&message.to_string()),
+        None => log(format_args!("warning: {message}")),
+    }
 }
 
 /// The first error among several outcomes. Any later ones become warnings, so that none is lost.

@@ -9,7 +9,7 @@ use super::options::{Options, Subject};
 use super::values::{Parsed, number};
 use crate::benchmarks::Method;
 use crate::error::{Error, Result};
-use crate::launch::Launcher;
+use crate::launch::LauncherCommand;
 
 const SELECTION: Subject = Subject { benchmark: None, method: Method::Own };
 
@@ -27,9 +27,9 @@ pub struct LaunchOptions {
     /// Time without progress that counts as a hang [default: 20, and more for long rows; 620 with -c]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
-    /// The tasks of a rank that a supervisor has started.
-    #[arg(long, value_delimiter = ',', hide = true)]
-    pub worker: Option<Vec<String>>,
+    /// The encoded assignment of a rank that a supervisor has started.
+    #[arg(long, hide = true)]
+    pub worker: Option<String>,
 }
 
 fn seconds(text: &str) -> Parsed<Duration> {
@@ -42,8 +42,8 @@ impl LaunchOptions {
         self.ranks.is_some() || self.command.is_some()
     }
 
-    pub fn launcher(&self) -> Result<Launcher> {
-        Launcher::new(self.command.as_deref(), self.ranks)
+    pub fn launcher(&self) -> Result<LauncherCommand> {
+        LauncherCommand::new(self.command.as_deref(), self.ranks)
     }
 }
 

@@ -1,11 +1,13 @@
 //! `mpimark NAME` and `osu_NAME`: one benchmark, inside a launcher.
 
+use mpimark_results::Status;
+
+use super::recorder::Recorder;
 use crate::benchmarks::{self, Event, Listener, Method, Plan};
 use crate::cli::BenchmarkRequest;
 use crate::error::{JobResult, Kind, Result, warn};
 use crate::job::{self, Job};
-use crate::output::{Destination, GraphWriter, OmbWriter, Recorder, TableWriter};
-use mpimark_results::Status;
+use crate::output::{Destination, GraphWriter, OmbWriter, TableWriter};
 
 pub fn benchmark(request: BenchmarkRequest) -> JobResult<()> {
     let name = &request.benchmark.name;
@@ -15,19 +17,22 @@ pub fn benchmark(request: BenchmarkRequest) -> JobResult<()> {
 }
 
 /// Everything that rank 0 writes.
-struct Audience {
+struct Writers {
     screen: Option<Box<dyn Listener>>,
     graphs: GraphWriter,
     recorder: Recorder,
 }
 
-impl Listener for Audience {
+impl Listener for Writers {
     fn on_event(&mut self, plan: &Plan, event: Event) -> Result<()> {
         if let Event::Row(row) = event {
-            self.recorder.add(row.clone())?;
+            self.recorder.results.results.push(row.clone());
+            self.recorder.checkpoint();
         }
-        self.screen.as_mut().map_or(Ok(()), |screen| screen.on_event(plan, event))?;
-        self.graphs.on_event(plan, event)
+        if let Some(screen) = &mut self.screen {
+            self.recorder.after_printing(screen.on_event(plan, event))?;
+        }
+        self.recorder.after_printing(self.graphs.on_event(plan, event))
     }
 }
 
@@ -40,28 +45,24 @@ fn run(job: &Job, plan: &Plan, request: &BenchmarkRequest) -> JobResult<()> {
         Method::Omb => Some(Box::new(OmbWriter::new(options.columns))),
         Method::Own => Some(Box::new(TableWriter::new(&run, options.columns, &plan.settings))),
     };
-    let graphs = GraphWriter::new(options.graphs);
-    let mut audience =
-        Audience { screen, graphs, recorder: job.world().agree(Recorder::new(run, destination))? };
+    let recorder = job.world().agree(Recorder::new(run, destination, &plan.settings))?;
+    let mut writers = Writers { screen, graphs: GraphWriter::new(options.graphs), recorder };
     options.warnings.iter().filter(|_| job.is_leader()).for_each(warn);
 
-    match benchmarks::run(job, plan, &mut audience) {
-        Ok(()) => job.world().agree(audience.recorder.finish()),
-        // A refusal is no result, and no reason to give up an earlier file.
-        Err(error) if error.error().is_refusal() && audience.recorder.results.results.is_empty() => {
-            Err(error)
-        }
-        Err(error) => {
-            // Wrong data has its row already. The error that ended the run matters more than one in saving.
-            if !matches!(error.error().kind, Kind::Finding | Kind::OutputClosed) {
-                let _ = audience
-                    .recorder
-                    .add(plan.benchmark.row(&plan.settings).ended(Status::Failed, error.error()));
-            }
-            if let Err(unsaved) = audience.recorder.finish() {
-                warn(unsaved);
-            }
-            Err(error)
-        }
+    let Err(failure) = benchmarks::run(job, plan, &mut writers) else {
+        return job.world().agree(writers.recorder.finish(true));
+    };
+    let (error, rows) = (failure.error(), &mut writers.recorder.results.results);
+    // A refusal is no result, and no reason to give up an earlier file.
+    if error.is_refusal() && rows.is_empty() {
+        return Err(failure);
     }
+    // Wrong data has its row already, and is where a benchmark is meant to stop.
+    let has_found_wrong_data = error.kind == Kind::Finding;
+    if !has_found_wrong_data && error.kind != Kind::OutputClosed {
+        rows.push(plan.benchmark.row(&plan.settings).ended(Status::Failed, error));
+    }
+    // The error that ended the run matters more than one in saving.
+    writers.recorder.finish(has_found_wrong_data).unwrap_or_else(warn);
+    Err(failure)
 }

@@ -5,6 +5,8 @@ mod check;
 mod features;
 mod hosts;
 mod install;
+mod output_file;
+mod recorder;
 mod run;
 mod selection;
 mod worker;
@@ -14,10 +16,13 @@ use std::time::Duration;
 
 use crate::cli::{self, PlainCommand, Request};
 use crate::error::{Error, JobError, JobResult, Kind, log};
-use crate::{output, surroundings};
+use crate::{launch, output, surroundings};
 
 /// The whole program.
 pub fn main() -> ExitCode {
+    if launch::run_if_guard() {
+        return ExitCode::SUCCESS;
+    }
     let Err(failure) = execute() else { return ExitCode::SUCCESS };
     // A shared error has been printed while its job still ran.
     if let JobError::Local(error) = &failure

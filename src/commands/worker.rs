@@ -1,36 +1,63 @@
 //! A rank that a supervisor has started.
 
-use crate::error::{Error, JobResult, survive};
-use crate::job::{self, Job};
-use crate::launch::channel::{Message, kernel_host_name, send};
-use crate::mpi::Startup;
-use mpimark_results::Run;
+use std::sync::OnceLock;
 
-/// Lets the supervisor know why the job is about to be aborted.
-fn report_fatal(error: &Error) {
-    // The abort goes ahead either way, and then reads as a crash.
-    let _ = send(&Message::Fatal(error.clone()));
+use mpimark_results::Run;
+use serde::de::DeserializeOwned;
+
+use crate::error::{self, JobResult, Result, survive};
+use crate::job::{self, Job};
+use crate::launch::{Assignment, Record, Reporter};
+use crate::mpi::Startup;
+
+/// A static, because warnings and aborts come from anywhere.
+static REPORTER: OnceLock<Reporter> = OnceLock::new();
+
+pub fn report(record: &Record) -> Result<()> {
+    REPORTER.get().map_or(Ok(()), |reporter| reporter.send(record))
 }
 
-/// Performs each task in turn and reports on it.
-pub fn serve<T>(
+/// Gives `work` the tasks of this assignment. From here on, warnings and errors go to the supervisor, and an
+/// error that `work` returns ends the supervisor's whole command.
+pub fn serve<T: DeserializeOwned>(
+    assignment: &str,
+    work: impl FnOnce(&[T]) -> JobResult<()>,
+) -> JobResult<()> {
+    let Assignment { launch, tasks } = Assignment::decode(assignment)?;
+    let reporter = Reporter::connect(launch)?;
+    let reporter = REPORTER.get_or_init(|| reporter);
+    error::on_warning(|text| REPORTER.get().into_iter().for_each(|reporter| reporter.warn(text)));
+    job::on_abort(|error| REPORTER.get().into_iter().for_each(|it| it.fail(&Record::Fatal(error.clone()))));
+    work(&tasks).inspect_err(|failure| reporter.fail(&Record::Refused(failure.error().clone())))
+}
+
+/// Starts MPI and, if every rank can `admit` the job, performs each task in turn and reports on it.
+pub fn perform_all<T>(
     startup: Startup,
     method: String,
-    tasks: &[(&str, T)],
-    mut perform: impl FnMut(&Job, &T) -> JobResult<String>,
+    admit: impl FnOnce(&Job) -> Result<()>,
+    tasks: &[T],
+    perform: impl Fn(&Job, &T) -> JobResult<String>,
 ) -> JobResult<()> {
-    job::on_abort(report_fatal);
-    let served = job::with_mpi(startup, |job| {
-        let from_first = |message| if job.is_leader() { send(&message) } else { Ok(()) };
-        send(&Message::Alive { pid: std::process::id(), host: kernel_host_name() })?;
-        from_first(Message::Started(Run { command: String::new(), ..job.describe(method)? }.into()))?;
-        for &(name, ref task) in tasks {
-            job.world().meet()?;
-            send(&Message::Begin(name.into()))?;
-            from_first(Message::Done(name.into(), survive(perform(job, task))?))?;
+    let mut is_first_or_last = false;
+    job::with_mpi(startup, |job| {
+        let world = job.world();
+        let report_once = |record| if job.is_leader() { report(&record) } else { Ok(()) };
+        is_first_or_last = [0, world.size() - 1].contains(&world.rank());
+        world.agree(admit(job))?;
+        report_once(Record::Started(Run { command: String::new(), ..job.describe(method)? }.into()))?;
+        // The barriers keep all ranks in the task that rank 0 has last reported, so that a casualty on any
+        // of them is blamed on the right one.
+        for task in tasks {
+            world.meet()?;
+            let outcome = survive(perform(job, task))?;
+            world.meet()?;
+            report_once(Record::Done(outcome))?;
         }
-        Ok(())
-    });
-    served.inspect_err(|failure| report_fatal(failure.error()))?;
-    Ok(send(&Message::Finished)?)
+        Ok(world.meet()?)
+    })?;
+    if is_first_or_last {
+        report(&Record::Finished)?;
+    }
+    Ok(())
 }

@@ -5,14 +5,13 @@ mod provenance;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::OnceLock;
 
-pub use provenance::planned_run;
+pub use provenance::{planned_run, warn_of_another_library};
 
-use crate::error::{Error, JobError, JobResult, Kind, Result, log, survive, warn};
+use crate::error::{Error, JobError, JobResult, Kind, Result, log, survive};
 use crate::measure::clock_cost;
-use crate::mpi::{self, Comm, Runtime, Startup, process};
+use crate::mpi::{self, Comm, Runtime, Startup};
 use crate::surroundings;
 use crate::{built, device};
 use mpimark_results::Rank;
@@ -86,22 +85,6 @@ fn check_launcher(world: &Comm) -> JobResult<()> {
             if built::LAUNCHER.is_empty() { "that library's mpiexec" } else { built::LAUNCHER }
         )))),
         _ => Ok(()),
-    }
-}
-
-/// `LD_LIBRARY_PATH` beats the run path, and several libraries share one file name.
-pub fn warn_of_another_library() {
-    let probed = Path::new(built::LIBRARY_FILE).canonicalize().unwrap_or_else(|_| built::LIBRARY_FILE.into());
-    if let Some(loaded) = process::loaded_library()
-        && !built::LIBRARY_FILE.is_empty()
-        && loaded != probed
-        && surroundings::is_first()
-    {
-        warn(format_args!(
-            "loaded {}, but was built against {}; check LD_LIBRARY_PATH",
-            loaded.display(),
-            probed.display()
-        ));
     }
 }
 

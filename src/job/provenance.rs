@@ -1,13 +1,15 @@
 //! The circumstances of a run that a reader of its results needs.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::Job;
-use crate::error::Result;
-use crate::mpi::process;
-use crate::{built, device};
 use mpimark_results::{Library, Run};
+
+use super::Job;
+use crate::error::{Result, warn};
+use crate::mpi::process;
+use crate::{built, device, surroundings};
 
 /// How the names of tuning variables begin, for MPI libraries and the layers under them.
 const TUNING: &[&str] = &[
@@ -57,6 +59,20 @@ pub fn tuning_variables() -> BTreeMap<String, String> {
         .collect()
 }
 
+/// The library file that was loaded, if it is not the one that this program was built against.
+/// `LD_LIBRARY_PATH` beats the run path, and several libraries share one file name.
+fn substituted_library() -> Option<PathBuf> {
+    let probed = Path::new(built::LIBRARY_FILE).canonicalize().unwrap_or_else(|_| built::LIBRARY_FILE.into());
+    process::loaded_library().filter(|loaded| !built::LIBRARY_FILE.is_empty() && *loaded != probed)
+}
+
+pub fn warn_of_another_library() {
+    if let Some(loaded) = substituted_library().filter(|_| surroundings::is_first()) {
+        let (loaded, probed) = (loaded.display(), built::LIBRARY_FILE);
+        warn(format_args!("loaded {loaded}, but was built against {probed}; check LD_LIBRARY_PATH"));
+    }
+}
+
 /// What is known of a run of this process before any rank has started.
 pub fn planned_run(method: String) -> Run {
     let built = &built::report().library;
@@ -82,6 +98,7 @@ impl Job<'_> {
             library: Library {
                 loaded: self.runtime.library_version()?,
                 loaded_file: process::loaded_library().map(|path| path.display().to_string()),
+                substituted: substituted_library().is_some(),
                 ..planned.library
             },
             hosts: self

@@ -1,14 +1,14 @@
 //! What a running benchmark prints and draws. Stored results are written by `mpimark_results`.
 
+mod destination;
 mod graph;
 mod omb;
-mod recorder;
 mod stdout;
 mod table;
 mod validation;
 
+pub use destination::{Destination, Format};
 pub use graph::{GraphWriter, Graphs};
 pub use omb::{OmbWriter, VERSION as OMB_VERSION};
-pub use recorder::{Destination, Format, Recorder};
 pub use stdout::{Columns, print, print_once};
 pub use table::TableWriter;

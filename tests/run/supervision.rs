@@ -1,7 +1,8 @@
 //! `mpimark check` and `mpimark run` outlive their ranks.
 
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -9,13 +10,13 @@ use crate::harness::library::LAUNCHER;
 use crate::harness::{Job, Outcome, shim};
 
 /// One check before the one that calls `MPI_Bcast`, and one after.
-const THREE: &str = "check collective/allreduce collective/bcast collective/gather";
+pub const THREE: &str = "check collective/allreduce collective/bcast collective/gather";
 
-fn with_casualty(command: &str, casualty: &str) -> Job {
+pub fn with_casualty(command: &str, casualty: &str) -> Job {
     Job::alone(command).shim("casualty").env("CASUALTY_1", casualty)
 }
 
-fn verdicts(outcome: &Outcome) -> Vec<String> {
+pub fn verdicts(outcome: &Outcome) -> Vec<String> {
     let checks = outcome.json()["checks"].as_array().unwrap().clone();
     checks.iter().map(|check| check["verdict"].as_str().unwrap().to_owned()).collect()
 }
@@ -39,7 +40,7 @@ fn each_casualty_gets_its_verdict_and_costs_one_check() {
 }
 
 /// Launches with these words, among which `relay` is a file that holds the script.
-fn with_relay(command: &str, launcher: &[&str], script: &str) -> Job {
+pub fn with_relay(command: &str, launcher: &[&str], script: &str) -> Job {
     let preload = format!("LD_PRELOAD={}", shim::build("casualty").display());
     let launcher = shell_words::join([launcher, &["env", &preload]].concat());
     Job::alone(&format!("{command} --format json --launcher {}", shell_words::quote(&launcher)))
@@ -49,9 +50,10 @@ fn with_relay(command: &str, launcher: &[&str], script: &str) -> Job {
 const AROUND_RANKS: &[&str] = &[LAUNCHER, "-n", "2", "bash", "relay"];
 const AROUND_LAUNCHER: &[&str] = &["bash", "relay", LAUNCHER, "-n", "2"];
 
-/// Starts a rank whose output is read late, and dropped if the rank has ended by then.
+/// Starts a rank whose output is read late and passed on later, and dropped if the rank has ended by then.
 const LOSSY_RELAY: &str = r#"
-exec "$@" > >(while sleep 0.1 && kill -0 $$ 2>/dev/null && read -r line; do echo "$line"; done)
+await() { sleep 0.05 && kill -0 $$ 2>/dev/null; }
+exec "$@" > >(while await && read -r line && await; do echo "$line"; done)
 "#;
 
 #[test]
@@ -155,13 +157,37 @@ fn a_launcher_that_starts_nothing_is_an_error_and_no_verdict() {
     Job::mpimark(2, THREE).run().exits(2).says_once("starts its own ranks");
 }
 
-/// Sends SIGINT to the supervisor alone, once a rank hangs.
-fn interrupt(supervisor: &mut Child) {
-    let hanging = std::path::PathBuf::from(format!("/proc/{}/cwd/hanging", supervisor.id()));
-    while !hanging.exists() && supervisor.try_wait().unwrap().is_none() {
+/// Waits until this holds. Only a fault makes it wait long.
+#[track_caller]
+pub fn eventually(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "waited in vain");
         std::thread::sleep(Duration::from_millis(10));
     }
-    Command::new("sh").args(["-c", "kill -INT $0", &supervisor.id().to_string()]).status().unwrap();
+}
+
+/// Waits until a rank hangs or pauses, and gives the job's folder.
+pub fn await_hang(job: &Child) -> PathBuf {
+    let folder = std::fs::read_link(format!("/proc/{}/cwd", job.id())).unwrap();
+    eventually(|| folder.join("hanging").exists());
+    folder
+}
+
+pub fn send(signal: &str, process: &Child) {
+    Command::new("sh").args(["-c", "kill -$0 $1", signal, &process.id().to_string()]).status().unwrap();
+}
+
+/// The entries under /proc of the processes that work in this folder.
+pub fn processes_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+    entries.filter(|process| std::fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd == folder)).collect()
+}
+
+/// Sends SIGINT to the supervisor alone, once a rank hangs.
+fn interrupt(supervisor: &mut Child) {
+    await_hang(supervisor);
+    send("INT", supervisor);
 }
 
 #[test]
@@ -170,7 +196,7 @@ fn an_interrupted_check_leaves_no_rank_and_shows_what_it_has() {
     assert_eq!((verdicts(outcome.exits(130)), outcome.stragglers), (vec!["works".to_owned()], 0));
 }
 
-fn statuses(rows: &[Value]) -> Vec<String> {
+pub fn statuses(rows: &[Value]) -> Vec<String> {
     rows.iter().map(|row| format!("{} {}", row["benchmark"], row["status"]).replace('"', "")).collect()
 }
 

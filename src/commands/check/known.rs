@@ -3,25 +3,34 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::error::{Error, Result, log};
 use mpimark_results::{CheckResults, Stored, Verdict};
 
-pub fn read(path: &Path) -> Result<CheckResults> {
-    match mpimark_results::read(path)? {
-        Stored::Checks(known) => Ok(known),
-        _ => Err(Error::usage("not the results of a check; write them with `mpimark check --format json`")
-            .about(path.display())),
-    }
-}
+use crate::error::{Error, Result, log};
 
-/// A failure is known only if the same check failed in the same way.
-pub fn accept(results: &mut CheckResults, known: &CheckResults) {
-    let known: HashMap<&str, Verdict> =
-        known.checks.iter().map(|check| (check.name.as_str(), check.verdict)).collect();
-    for check in &mut results.checks {
-        let before = known.get(check.name.as_str()).filter(|verdict| verdict.is_failure());
-        check.expected = before == Some(&check.verdict);
-        if before.is_some() && check.verdict == Verdict::Works {
+#[derive(Default)]
+pub struct KnownFailures(HashMap<String, Verdict>);
+
+impl KnownFailures {
+    pub fn read(path: &Path) -> Result<Self> {
+        let refusal = match mpimark_results::read(path)? {
+            Stored::Checks(known) if known.complete => {
+                let failures = known.checks.into_iter().filter(|check| check.verdict.is_failure());
+                return Ok(Self(failures.map(|check| (check.name, check.verdict)).collect()));
+            }
+            Stored::Checks(_) => "it is incomplete, since its check was cut short; run that check again",
+            _ => "not the results of a check; write them with `mpimark check --format json`",
+        };
+        Err(Error::usage(refusal).about(path.display()))
+    }
+
+    /// A failure is known only if the same check failed in the same way.
+    pub fn include(&self, name: &str, verdict: Verdict) -> bool {
+        self.0.get(name) == Some(&verdict)
+    }
+
+    pub fn log_those_that_work(&self, results: &CheckResults) {
+        let is_mended = |name, verdict| verdict == Verdict::Works && self.0.contains_key(name);
+        for check in results.checks.iter().filter(|check| is_mended(&check.name, check.verdict)) {
             log(format_args!("{} was expected to fail, and works", check.name));
         }
     }

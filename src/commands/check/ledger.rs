@@ -1,92 +1,156 @@
-//! Turns what becomes of each check into a verdict.
+//! Turns what becomes of each check into a verdict, and keeps the file of `-o` up to date.
 
 use std::collections::HashMap;
 
-use crate::checks::Check;
-use crate::error::{Kind, Result};
-use crate::launch::{Casualty, Progress, Tracker};
-use mpimark_results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdict};
+use mpimark_results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdict, write};
 
-/// The verdicts so far, with their details.
-pub struct Ledger {
-    pub run: Run,
+use super::known::KnownFailures;
+use super::task::CheckTask;
+use crate::checks::Check;
+use crate::cli::{CheckFormat, CheckRequest};
+use crate::commands::output_file::OutputFile;
+use crate::error::{Error, Kind, Result, worst};
+use crate::job;
+use crate::launch::{Casualty, Progress, Tracker};
+
+pub struct Ledger<'a> {
+    request: &'a CheckRequest,
+    checks: &'a [&'a Check],
+    /// What makes a check run in the same way when it is run alone.
+    flags: Vec<String>,
+    known: KnownFailures,
+    file: Option<OutputFile>,
+    run: Run,
+    /// The verdicts so far, with their details.
     outcomes: HashMap<String, (Verdict, String)>,
     pub progress: Progress,
 }
 
-impl Tracker for Ledger {
+impl<'a> Ledger<'a> {
+    pub fn new(request: &'a CheckRequest, checks: &'a [&'a Check], flags: Vec<String>) -> Result<Self> {
+        let known = request.expect.as_deref().map(KnownFailures::read).transpose()?.unwrap_or_default();
+        let inputs = request.expect.as_deref();
+        let file =
+            request.output.as_deref().map(|path| OutputFile::claim(path, inputs.as_slice())).transpose()?;
+        let (run, progress) = (job::planned_run(String::new()), Progress::new(0));
+        Ok(Self { request, checks, flags, known, file, run, outcomes: HashMap::new(), progress })
+    }
+
+    fn has_started(&self) -> bool {
+        self.run.ranks > 0
+    }
+
+    fn enter(&mut self, task: &CheckTask, verdict: Verdict, detail: String) {
+        if self.outcomes.insert(task.name.clone(), (verdict, detail)).is_none() {
+            self.progress.advance();
+        }
+        // An earlier file is not given up until the launcher is known to work.
+        if self.has_started() {
+            self.file.iter_mut().for_each(OutputFile::mark_outdated);
+            self.save_if_due();
+        }
+    }
+
+    fn save_if_due(&mut self) {
+        if let Some(mut file) = self.file.take_if(|file| file.is_due()) {
+            file.save(|| self.render(&self.results(false), self.request.format()));
+            self.file = Some(file);
+        }
+    }
+
+    /// Checks that have not run are left out.
+    fn results(&self, complete: bool) -> CheckResults {
+        let program = std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned();
+        let (library, ranks) = (self.run.library.clone(), self.run.ranks);
+        let (mut checks, mut observations) = (Vec::new(), Vec::new());
+        for check in self.checks {
+            let Some((verdict, detail)) = self.outcomes.get(&check.name).cloned() else { continue };
+            let name = check.name.clone();
+            if check.is_observation {
+                let detail = if verdict == Verdict::Works { detail } else { verdict.name().into() };
+                observations.push(Observation { name, detail });
+                continue;
+            }
+            // Absent for want of a GPU or of threads, it says nothing about symbols that the library has.
+            let is_untested = verdict == Verdict::Absent && check.is_present().is_ok();
+            let symbols = if is_untested { Vec::new() } else { check.symbols.clone() };
+            let alone = [&program, "check", &name].into_iter().chain(self.flags.iter().map(String::as_str));
+            let command = verdict.is_failure().then(|| shell_words::join(alone));
+            let expected = self.known.include(&name, verdict);
+            checks.push(CheckResult { name, symbols, verdict, detail, command, expected });
+        }
+        CheckResults { schema: SCHEMA, complete, library, ranks, checks, observations }
+    }
+
+    fn render(&self, results: &CheckResults, format: CheckFormat) -> Result<String> {
+        Ok(match format {
+            CheckFormat::Text => write::checks::text(results, self.request.verbose),
+            CheckFormat::Json => write::json(results)?,
+            CheckFormat::Junit => write::checks::junit(results),
+        })
+    }
+
+    /// Saves and prints what there is, whatever `outcome` was, and judges the library.
+    pub fn finish(mut self, outcome: Result<()>) -> Result<()> {
+        self.progress.clear();
+        if outcome.is_err() && !self.has_started() {
+            return outcome;
+        }
+        let results = self.results(outcome.is_ok());
+        self.known.log_those_that_work(&results);
+        let rendered = self.render(&results, self.request.format())?;
+        let (saved, on_stdout) = match self.file.take() {
+            Some(mut file) => (file.finish(&rendered), self.render(&results, CheckFormat::Text)?),
+            None => (Ok(()), rendered),
+        };
+        let printed = write::print(&on_stdout).map_err(Error::from);
+
+        let news =
+            results.checks.iter().filter(|check| check.verdict.is_failure() && !check.expected).count();
+        let verdict = Error::finding(format!("{news} of {} checks failed", results.checks.len()));
+        worst([outcome, if news > 0 { Err(verdict) } else { Ok(()) }, saved, printed])
+    }
+}
+
+/// An error that is not the library's fault is no verdict on it, and ends the command.
+fn verdict_on(task: &CheckTask, error: &Error) -> Result<Verdict> {
+    match error.kind {
+        Kind::Finding => Ok(Verdict::WrongData),
+        Kind::Lacking => Ok(Verdict::Absent),
+        Kind::Call { .. } | Kind::Driver => Ok(Verdict::Error),
+        _ => Err(error.clone().about(task)),
+    }
+}
+
+impl Tracker<CheckTask> for Ledger<'_> {
     fn started(&mut self, run: Run) -> Result<()> {
         self.run = run;
         Ok(())
     }
 
-    fn begun(&mut self, task: &str) {
-        self.progress.show(task);
+    fn begun(&mut self, task: &CheckTask) {
+        self.progress.show(&task.name);
     }
 
-    fn done(&mut self, task: &str, outcome: Result<String>) -> Result<()> {
-        let verdict = match outcome.as_ref().map_err(|error| error.kind) {
-            Ok(_) => Verdict::Works,
-            Err(Kind::Usage | Kind::Machine) => return outcome.map(drop),
-            Err(Kind::Finding) => Verdict::WrongData,
-            Err(Kind::Lacking) => Verdict::Absent,
-            Err(_) => Verdict::Error,
-        };
-        self.progress.advance();
-        self.outcomes.insert(task.into(), (verdict, outcome.unwrap_or_else(|error| error.message)));
+    fn done(&mut self, task: &CheckTask, outcome: Result<String>) -> Result<()> {
+        match outcome {
+            Ok(remark) => self.enter(task, Verdict::Works, remark),
+            Err(error) => self.enter(task, verdict_on(task, &error)?, error.message),
+        }
         Ok(())
     }
 
-    fn lost(&mut self, task: &str, casualty: Casualty) -> Result<()> {
+    fn lost(&mut self, task: &CheckTask, casualty: Casualty) -> Result<()> {
         let verdict = match &casualty {
-            Casualty::Error(error) if error.kind == Kind::Lacking => Verdict::Absent,
-            Casualty::Error(_) => Verdict::Error,
+            Casualty::Error(error) => verdict_on(task, error)?,
             Casualty::Crash(_) => Verdict::Crash,
             Casualty::Hang(_) => Verdict::Hang,
         };
-        if self.outcomes.insert(task.into(), (verdict, casualty.to_string())).is_none() {
-            self.progress.advance();
-        }
+        self.enter(task, verdict, casualty.to_string());
         Ok(())
     }
-}
 
-impl Ledger {
-    pub fn new() -> Self {
-        Self {
-            run: crate::job::planned_run(String::new()),
-            outcomes: HashMap::new(),
-            progress: Progress::new(0),
-        }
-    }
-
-    /// Checks that an interruption kept from running are left out.
-    pub fn results(mut self, checks: &[&Check], flags: &[String]) -> CheckResults {
-        let program = std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned();
-        let Run { library, ranks, .. } = self.run.clone();
-        let mut results = CheckResults {
-            schema: SCHEMA,
-            complete: true,
-            library,
-            ranks,
-            checks: Vec::new(),
-            observations: Vec::new(),
-        };
-        for check @ Check { name, symbols, is_observation, .. } in checks {
-            let Some((verdict, detail)) = self.outcomes.remove(name) else { continue };
-            // Absent for want of a GPU or of threads, it says nothing about symbols that the library has.
-            let is_untested = verdict == Verdict::Absent && check.is_present().is_ok();
-            let (name, symbols) = (name.clone(), if is_untested { Vec::new() } else { symbols.clone() });
-            let alone =
-                [program.clone(), "check".into(), name.clone()].into_iter().chain(flags.iter().cloned());
-            if *is_observation {
-                let detail = if verdict == Verdict::Works { detail } else { verdict.name().into() };
-                results.observations.push(Observation { name, detail });
-            } else {
-                let command = verdict.is_failure().then(|| shell_words::join(alone));
-                results.checks.push(CheckResult { name, symbols, verdict, detail, command, expected: false });
-            }
-        }
-        results
+    fn idle(&mut self) {
+        self.save_if_due();
     }
 }

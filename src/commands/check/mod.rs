@@ -2,62 +2,27 @@
 
 mod known;
 mod ledger;
+mod task;
 
 use ledger::Ledger;
+use mpimark_results::write;
+use task::CheckTask;
 
+use super::selection::{Names, select};
 use super::worker;
 use crate::checks::{self, Check, Launch, PATIENCE, PLAIN_START};
-use crate::cli::{CheckFormat, CheckRequest};
-use crate::commands::selection::{Names, select};
-use crate::error::{Error, JobResult, Result, worst};
-use crate::launch::channel::{self, Message};
-use crate::launch::{Progress, Supervisor, Tracker};
+use crate::cli::CheckRequest;
+use crate::error::{Error, JobResult, Result};
+use crate::launch::{Batch, Placement, ProcessLauncher, Progress, Supervisor, Tracker};
 use crate::mpi::Startup;
-use crate::{job, output, surroundings};
-use mpimark_results::{CheckResults, file, write};
+use crate::surroundings;
 
 pub fn check(request: CheckRequest) -> JobResult<()> {
     let all = checks::all(request.assume_gpu_aware);
-    if let Some(tasks) = &request.launch.worker {
-        return work(tasks.iter().filter_map(|task| all.iter().find(|check| check.name == *task)).collect());
+    match &request.launch.worker {
+        Some(assignment) => worker::serve(assignment, |tasks| task::perform(tasks, &all)),
+        None => Ok(supervise(&request, &all)?),
     }
-    Ok(lead(&request, &all)?)
-}
-
-/// The supervisor's side.
-fn lead(request: &CheckRequest, all: &[Check]) -> Result<()> {
-    let all: Vec<&Check> = all.iter().collect();
-    let checks = select(&request.launch.patterns, &all, names, "`mpimark check --list` names the checks")?;
-    if request.list {
-        return output::print(
-            &checks.iter().map(|it| format!("{:48} {}\n", it.name, it.symbols.join(" "))).collect::<String>(),
-        );
-    }
-    if surroundings::is_inside_launcher() && !request.launch.names_a_launch() {
-        return Err(Error::usage(
-            "check starts its own ranks: run it without a launcher, or name one with --launcher",
-        ));
-    }
-    let known = request.expect.as_deref().map(known::read).transpose()?;
-    request.output.as_deref().map_or(Ok(()), file::check_writable)?;
-
-    let launcher = request.launch.launcher()?;
-    let mut ledger = Ledger::new();
-    let flags = Vec::from_iter(request.assume_gpu_aware.then(|| "--assume-gpu-aware".to_owned()));
-    let arguments = ["check".into()].into_iter().chain(flags.iter().map(Into::into)).collect();
-    let supervisor =
-        Supervisor::new(launcher.clone(), arguments, request.launch.timeout.unwrap_or(PATIENCE))?;
-    let supervised = supervise(&checks, supervisor, &mut ledger);
-    if supervised.is_err() && ledger.run.ranks == 0 {
-        return supervised;
-    }
-    let mut results = ledger.results(&checks, &[flags, launcher.as_flags()].concat());
-    known.iter().for_each(|known| known::accept(&mut results, known));
-    let written = write(request, &results);
-
-    let news = results.checks.iter().filter(|check| check.verdict.is_failure() && !check.expected).count();
-    let verdict = Error::finding(format!("{news} of {} checks failed", results.checks.len()));
-    worst([supervised, if news > 0 { Err(verdict) } else { Ok(()) }, written])
 }
 
 /// A check is also selected by any beginning of its path, and by the symbols that it tests.
@@ -69,50 +34,55 @@ fn names(check: &Check) -> Names {
     Names { own: check.name.clone(), groups: groups.collect() }
 }
 
-/// A rank that a supervisor has started.
-fn work(checks: Vec<&Check>) -> JobResult<()> {
-    let first = checks.first().ok_or_else(|| Error::usage("a worker needs a check"))?;
-    if first.launch == Launch::SecondSession {
-        job::with_mpi(first.startup(), |_| Ok(()))?;
+fn supervise(request: &CheckRequest, all: &[Check]) -> Result<()> {
+    let all: Vec<&Check> = all.iter().collect();
+    let checks = select(&request.launch.patterns, &all, names, "`mpimark check --list` names the checks")?;
+    if request.list {
+        let lines = checks.iter().map(|check| format!("{:48} {}\n", check.name, check.symbols.join(" ")));
+        return Ok(write::print(&lines.collect::<String>())?);
     }
-    let tasks: Vec<(&str, &Check)> = checks.iter().map(|&check| (check.name.as_str(), check)).collect();
-    worker::serve(first.startup(), String::new(), &tasks, |job, check| {
-        if job.world().size() < 2 {
-            return job.world().agree(Err(Error::usage("the checks need at least 2 ranks")));
-        }
-        check.perform(job, || channel::send(&Message::Progress))
-    })
+    if surroundings::is_inside_launcher() && !request.launch.names_a_launch() {
+        return Err(Error::usage(
+            "check starts its own ranks: run it without a launcher, or name one with --launcher",
+        ));
+    }
+    let command = request.launch.launcher()?;
+    let flags = Vec::from_iter(request.assume_gpu_aware.then(|| "--assume-gpu-aware".to_owned()));
+    let mut ledger = Ledger::new(request, &checks, [flags.clone(), command.as_flags()].concat())?;
+
+    let arguments = ["check".into()].into_iter().chain(flags.iter().map(Into::into)).collect();
+    let (placement, patience) = (command.placement(), request.launch.timeout.unwrap_or(PATIENCE));
+    let mut supervisor = Supervisor::new(ProcessLauncher::new(command, arguments)?, patience);
+    let outcome = launch_all(&mut supervisor, &placement, &checks, &mut ledger);
+    ledger.finish(outcome)
 }
 
-fn supervise(checks: &[&Check], mut supervisor: Supervisor, ledger: &mut Ledger) -> Result<()> {
+fn launch_all(
+    supervisor: &mut Supervisor<ProcessLauncher>,
+    placement: &Placement,
+    checks: &[&Check],
+    ledger: &mut Ledger,
+) -> Result<()> {
+    let task = |check: &&Check| CheckTask { name: check.name.clone() };
     let mut present = Vec::new();
     for check in checks {
         match check.is_present() {
-            Ok(()) => present.push(check),
-            Err(error) => ledger.done(&check.name, Err(error))?,
+            Ok(()) => present.push(*check),
+            Err(error) => ledger.done(&task(check), Err(error))?,
         }
     }
-    ledger.progress = Progress::new(present.len());
     let is_shared = |check: &Check| matches!(check.launch, Launch::Shared(_));
     present.sort_by_key(|check| (!is_shared(check), check.startup()));
-    // A control, to tell a launcher that does not work from a way of starting MPI that does not.
+    // A control, to tell a launcher that does not work from a way of starting MPI that does not. Its verdict
+    // is reported only if it was selected, and then it is run again.
     if present.first().is_some_and(|first| first.startup() != Startup::PLAIN) {
-        supervisor.perform(&[PLAIN_START], true, &mut Ledger::new())?;
+        let tasks = &[CheckTask { name: PLAIN_START.into() }];
+        supervisor.perform(Batch { tasks, placement, tests_start: true, tests_end: true }, ledger)?;
     }
+    ledger.progress = Progress::new(present.len());
     present.chunk_by(|a, b| is_shared(a) && a.launch == b.launch).try_for_each(|batch| {
-        let tasks: Vec<&str> = batch.iter().map(|check| check.name.as_str()).collect();
-        supervisor.perform(&tasks, !is_shared(batch[0]), ledger)
+        let tasks: &[_] = &batch.iter().map(task).collect::<Vec<_>>();
+        let tests_start = batch[0].launch != Launch::Shared(Startup::PLAIN);
+        supervisor.perform(Batch { tasks, placement, tests_start, tests_end: !is_shared(batch[0]) }, ledger)
     })
-}
-
-/// With a file, stdout gets the text.
-fn write(request: &CheckRequest, results: &CheckResults) -> Result<()> {
-    let render = |format| match format {
-        CheckFormat::Text => Ok(write::checks::text(results, request.verbose)),
-        CheckFormat::Json => write::json(results),
-        CheckFormat::Junit => Ok(write::checks::junit(results)),
-    };
-    let Some(file) = &request.output else { return output::print(&render(request.format())?) };
-    let saved = file::replace(file, render(request.format())?.as_bytes()).map_err(Error::from);
-    worst([saved, output::print(&render(CheckFormat::Text)?)])
 }

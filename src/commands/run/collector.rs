@@ -1,25 +1,37 @@
 //! Gathers the rows of a run from its launches, shows them, and keeps them safe.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use crate::benchmarks::{self, Benchmark, Plan};
+use mpimark_results::{Launches, Row, Run, Setup, Status};
+
+use super::attempts::Attempts;
+use super::task::BenchmarkTask;
+use crate::benchmarks::{self, Plan};
 use crate::cli::{Options, RunRequest};
-use crate::error::{Error, Kind, Result, worst};
+use crate::commands::recorder::Recorder;
+use crate::error::{Error, Kind, Result, warn, worst};
+use crate::job;
 use crate::launch::{Casualty, Progress, Tracker};
-use crate::output::{Destination, Recorder, TableWriter};
-use mpimark_results::{Launches, Row, Run, Status};
+use crate::output::{Destination, TableWriter};
 
 pub struct Collector<'a> {
-    options: &'a Options,
+    request: &'a RunRequest,
     /// False on the ranks of a launcher that have nothing to write.
-    speaks: bool,
+    writes: bool,
+    /// Which of the `--launches` is under way, from 0.
+    pub launch: usize,
+    /// That of the launch under way.
+    setup: Arc<Setup>,
+    /// The first launch with each set-up, and its place among those.
+    first_launches: HashMap<Arc<Setup>, (usize, Run)>,
     recorder: Recorder,
     /// In the same places as the recorder's rows.
-    launches: Launches,
-    /// Benchmarks that are not to be tried again, and the first error among them.
-    ended: HashSet<String>,
+    rows: Launches,
+    attempts: HashMap<String, Attempts>,
     first_skip: Option<Error>,
-    table: Option<TableWriter>,
+    /// With the place of the set-up that its heading describes.
+    table: Option<(usize, TableWriter)>,
     /// Whether a row is final when it arrives, and so can be shown at once.
     streams: bool,
     shown: HashSet<usize>,
@@ -27,15 +39,18 @@ pub struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(request: &'a RunRequest, speaks: bool) -> Result<Self> {
-        let options = &request.options;
-        let destination = if speaks { options.destination.clone() } else { Destination::default() };
+    pub fn new(request: &'a RunRequest, writes: bool) -> Result<Self> {
+        let Options { settings, destination, .. } = &request.options;
+        let destination = if writes { destination.clone() } else { Destination::default() };
         Ok(Self {
-            options,
-            speaks,
-            recorder: Recorder::new(crate::job::planned_run(options.settings.describe()), destination)?,
-            launches: Launches::default(),
-            ended: HashSet::new(),
+            request,
+            writes,
+            launch: 0,
+            setup: Arc::default(),
+            first_launches: HashMap::new(),
+            recorder: Recorder::new(job::planned_run(settings.describe()), destination, settings)?,
+            rows: Launches::default(),
+            attempts: HashMap::new(),
             first_skip: None,
             table: None,
             streams: request.launches == 1,
@@ -45,15 +60,15 @@ impl<'a> Collector<'a> {
     }
 
     /// Keeps the plans that can run, and gives the others their rows.
-    pub fn admit(&mut self, plans: Vec<(&Benchmark, Result<Plan>)>, launches: usize) -> Result<Vec<Plan>> {
+    pub fn admit(&mut self, selection: Vec<(BenchmarkTask, Result<Plan>)>) -> Result<Vec<Plan>> {
         let mut admitted = Vec::new();
-        for (benchmark, plan) in plans {
+        for (task, plan) in selection {
             match plan {
                 Ok(plan) => admitted.push(plan),
-                Err(error) => self.quietly(|collector| collector.done(&benchmark.name, Err(error)))?,
+                Err(error) => self.quietly(|collector| collector.done(&task, Err(error)))?,
             }
         }
-        self.progress = Progress::new(if self.speaks { admitted.len() * launches } else { 0 });
+        self.progress = Progress::new(if self.writes { admitted.len() * self.request.launches } else { 0 });
         Ok(admitted)
     }
 
@@ -66,79 +81,111 @@ impl<'a> Collector<'a> {
         outcome
     }
 
-    pub fn has_ended(&self, plan: &Plan) -> bool {
-        self.ended.contains(&plan.benchmark.name)
+    pub fn has_given_up(&self, task: &BenchmarkTask) -> bool {
+        self.attempts.get(&task.to_string()).is_some_and(Attempts::are_over)
     }
 
-    fn end(&mut self, name: &str, status: Status, detail: impl ToString) -> Result<()> {
-        self.ended.insert(name.into());
-        let row = benchmarks::find(name).map(|it| it.row(&self.options.settings)).unwrap_or_default();
-        self.row(row.ended(status, detail))
+    fn attempts(&mut self, task: &BenchmarkTask) -> &mut Attempts {
+        self.attempts.entry(task.to_string()).or_default()
+    }
+
+    fn count(&self, status: Status) -> usize {
+        self.recorder.results.results.iter().filter(|row| row.status == status).count()
+    }
+
+    /// An earlier file is not given up for skipped rows alone.
+    fn has_results(&self) -> bool {
+        self.count(Status::Ok) + self.count(Status::Failed) > 0
     }
 
     fn show(&mut self, place: usize) -> Result<()> {
-        let (Options { columns, settings, destination, .. }, results) =
-            (self.options, &self.recorder.results);
-        if !self.speaks || destination.takes_stdout() || !self.shown.insert(place) {
+        let Options { columns, settings, destination, .. } = &self.request.options;
+        if !self.writes || destination.takes_stdout() || !self.shown.insert(place) {
             return Ok(());
         }
         self.progress.clear();
-        self.table
-            .get_or_insert_with(|| TableWriter::new(&results.run, *columns, settings))
-            .row(&results.results[place])
+        let (row, first) = (&self.recorder.results.results[place], (0, &self.recorder.results.run));
+        let (setup, run) =
+            self.first_launches.get(&row.key.setup).map_or(first, |(setup, run)| (*setup, run));
+        self.table.take_if(|(shown, _)| *shown != setup);
+        let (_, table) = self.table.get_or_insert_with(|| (setup, TableWriter::new(run, *columns, settings)));
+        self.recorder.after_printing(table.row(row))
+    }
+
+    /// Shows and saves all rows, by set-up and then in the order of the suite.
+    fn write_all(&mut self, is_complete: bool) -> [Result<()>; 2] {
+        let position = |row: &Row| {
+            let setup = self.first_launches.get(&row.key.setup).map_or(0, |(setup, _)| *setup);
+            (setup, benchmarks::all().iter().position(|benchmark| benchmark.name == row.key.benchmark))
+        };
+        let mut order: Vec<(usize, Row)> =
+            self.recorder.results.results.iter().cloned().enumerate().collect();
+        order.sort_by_cached_key(|(_, row)| position(row));
+
+        let shown = order.iter().try_for_each(|&(place, _)| self.show(place));
+        self.recorder.results.results = order.into_iter().map(|(_, row)| row).collect();
+        let is_saved = self.has_results() || self.request.options.destination.takes_stdout();
+        [if is_saved { self.recorder.finish(is_complete) } else { Ok(()) }, shown]
+    }
+
+    /// Saves and shows what there is, for a run that ends with an error which is reported elsewhere.
+    pub fn break_off(mut self) {
+        if self.has_results()
+            && let Err(error) = worst(self.write_all(false))
+            && error.kind != Kind::OutputClosed
+        {
+            warn(error);
+        }
     }
 
     /// Saves and shows what there is, whatever `outcome` was, and judges the run.
     pub fn finish(mut self, outcome: Result<()>) -> Result<()> {
         self.progress.clear();
-        let rows = &self.recorder.results.results;
-        let count = |status| rows.iter().filter(|row| row.status == status).count();
-        let (measured, failed) = (count(Status::Ok), count(Status::Failed));
-        if outcome.is_err() && measured + failed == 0 {
+        if outcome.is_err() && !self.has_results() {
             return outcome;
         }
-        let position =
-            |row: &Row| benchmarks::all().iter().position(|benchmark| benchmark.name == row.key.benchmark);
-        let mut order: Vec<usize> = (0..rows.len()).collect();
-        order.sort_by_cached_key(|&place| position(&rows[place]));
-
-        let shown = order.into_iter().try_for_each(|place| self.show(place));
-        self.recorder.results.results.sort_by_cached_key(position);
-        let saved = if measured + failed > 0 || self.options.destination.takes_stdout() {
-            self.recorder.finish()
-        } else {
-            Ok(())
-        };
-        let verdict = match self.first_skip {
-            _ if failed > 0 => Err(Error::finding(format!("{failed} of the rows failed"))),
-            Some(error) if measured == 0 && self.speaks => Err(error.about("nothing ran")),
+        let [saved, shown] = self.write_all(outcome.is_ok());
+        let verdict = match (self.count(Status::Failed), self.count(Status::Ok), self.first_skip) {
+            (failed @ 1.., ..) => Err(Error::finding(format!("{failed} of the rows failed"))),
+            (_, 0, Some(error)) if self.writes => Err(error.about("nothing ran")),
             _ => Ok(()),
         };
         worst([outcome, verdict, saved, shown])
     }
 }
 
-impl Tracker for Collector<'_> {
+impl Tracker<BenchmarkTask> for Collector<'_> {
     fn started(&mut self, run: Run) -> Result<()> {
-        // The command and the date stay those of the whole run.
-        let planned = std::mem::take(&mut self.recorder.results.run);
-        self.recorder.results.run = Run { command: planned.command, date: planned.date, ..run };
+        let (setup, known) = (Arc::new(run.setup()), self.first_launches.len());
+        if let Some((same, _)) = self.first_launches.get_key_value(&setup) {
+            self.setup = same.clone();
+            return Ok(());
+        }
+        let whole = &mut self.recorder.results.run;
+        if known == 0 {
+            *whole = Run { command: whole.command.clone(), date: whole.date.clone(), ..run.clone() };
+        } else if known == 1 {
+            let what =
+                if setup.hosts == self.setup.hosts { "another library or tuning" } else { "other hosts" };
+            self.warning(&format!("a launch has {what} than the first, so their rows are kept apart"));
+        }
+        self.first_launches.insert(setup.clone(), (known, run));
+        self.setup = setup;
         Ok(())
     }
 
-    fn begun(&mut self, task: &str) {
-        self.progress.show(task);
+    fn begun(&mut self, task: &BenchmarkTask) {
+        self.progress.show(&task.to_string());
     }
 
     fn row(&mut self, mut row: Row) -> Result<()> {
-        row.key.setup = self.recorder.results.run.setup().into();
-        let (rows, name) = (&mut self.recorder.results.results, row.key.benchmark.clone());
-        let place = self.launches.add(row);
-        rows.resize_with(rows.len().max(place + 1), Row::default);
-        rows[place] = self.launches.merged_at(place);
-        // An earlier file is not given up for skipped rows alone.
-        if self.recorder.results.results[place].status != Status::Skipped {
-            self.recorder.checkpoint()?;
+        row.key.setup = self.setup.clone();
+        let (merged, name) = (&mut self.recorder.results.results, row.key.benchmark.clone());
+        let place = self.rows.add(row);
+        merged.resize_with(merged.len().max(place + 1), Row::default);
+        merged[place] = self.rows.merged_at(place);
+        if merged[place].status != Status::Skipped {
+            self.recorder.checkpoint();
         }
         if self.streams {
             self.show(place)?;
@@ -147,24 +194,40 @@ impl Tracker for Collector<'_> {
         Ok(())
     }
 
-    fn done(&mut self, task: &str, outcome: Result<String>) -> Result<()> {
+    fn done(&mut self, task: &BenchmarkTask, outcome: Result<String>) -> Result<()> {
         self.progress.advance();
-        match outcome {
-            Err(error) if error.is_refusal() => {
-                self.first_skip.get_or_insert(error.clone().about(task));
-                self.end(task, Status::Skipped, error)
-            }
-            // Wrong data has its rows already, and another launch would add nothing to them.
-            Err(error) if error.kind == Kind::Finding => {
-                self.ended.insert(task.into());
-                Ok(())
-            }
-            outcome => outcome.map(drop),
+        self.attempts(task).note_survival();
+        let Err(error) = outcome else { return Ok(()) };
+        self.attempts(task).is_settled = true;
+        if error.is_refusal() {
+            self.first_skip.get_or_insert(error.clone().about(task));
+            return self.row(task.0.row(&self.request.options.settings).ended(Status::Skipped, error));
         }
+        // Wrong data has its rows already.
+        if error.kind == Kind::Finding { Ok(()) } else { Err(error) }
     }
 
-    fn lost(&mut self, task: &str, casualty: Casualty) -> Result<()> {
+    fn lost(&mut self, task: &BenchmarkTask, casualty: Casualty) -> Result<()> {
         self.progress.advance();
-        self.end(task, Status::Failed, casualty)
+        self.attempts(task).note_casualty(&casualty);
+        let (launch, launches) = (self.launch + 1, self.request.launches);
+        if self.has_given_up(task) && launch < launches {
+            self.warning(&format!(
+                "{task} keeps failing, and is left out after launch {launch} of {launches}"
+            ));
+        }
+        let when = if launches > 1 { format!("launch {launch} of {launches}: ") } else { String::new() };
+        self.row(
+            task.0.row(&self.request.options.settings).ended(Status::Failed, format!("{when}{casualty}")),
+        )
+    }
+
+    fn idle(&mut self) {
+        self.recorder.save_if_due();
+    }
+
+    fn warning(&mut self, text: &str) {
+        self.progress.clear();
+        warn(text);
     }
 }

@@ -1,52 +1,47 @@
 //! `mpimark run`: a selection of benchmarks, under a launcher that it starts or one that started it.
 
+mod attempts;
 mod collector;
+mod task;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use collector::Collector;
+use mpimark_results::{Row, stats};
+use task::{BenchmarkTask, RowListener, check_requests, common_startup};
 
+use super::selection::{Names, select};
 use super::worker;
-use crate::benchmarks::{self, Benchmark, Event, Listener, Plan, Repetition, Settings};
+use crate::benchmarks::{self, Benchmark, Plan, Repetition, Settings};
 use crate::cli::RunRequest;
-use crate::commands::selection::{Names, select};
 use crate::error::{Error, JobResult, Result, survive};
-use crate::launch::channel::{self, Message};
-use crate::launch::{Casualty, Supervisor, Tracker};
-use crate::mpi::Startup;
+use crate::launch::{Batch, Casualty, Placement, ProcessLauncher, Supervisor, Tracker};
+use crate::mpi::Threads;
 use crate::random::mix;
 use crate::{job, surroundings};
-use mpimark_results::Row;
-use mpimark_results::stats;
+
+/// Each selected benchmark, with its plan or the reason why it has none.
+type Selection = Vec<(BenchmarkTask, Result<Plan>)>;
 
 pub fn run(request: RunRequest) -> JobResult<()> {
     let settings = &request.options.settings;
-    if let Some(tasks) = &request.launch.worker {
-        return work(tasks, settings);
+    if let Some(assignment) = &request.launch.worker {
+        return worker::serve(assignment, |tasks| task::perform(tasks, settings));
     }
     // Each benchmark would find only its own folder taken, and be skipped for having failed before.
     settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())?;
     let all: Vec<&Benchmark> = benchmarks::all().iter().collect();
     let families: BTreeSet<&str> = all.iter().flat_map(|benchmark| benchmark.all_families()).collect();
-    let hint = format!(
-        "give benchmarks from `mpimark list`, globs, or families: {}",
-        Vec::from_iter(families).join(", ")
-    );
-    let selected = select(&request.launch.patterns, &all, names, &hint)?;
-    let plans: Vec<(&Benchmark, Result<Plan>)> =
-        selected.into_iter().map(|it| (it, plan(it, settings))).collect();
-
-    let mut runnable = plans.iter().flat_map(|(_, plan)| plan);
-    runnable.try_for_each(|plan| plan.check_request(request.launch.ranks))?;
+    let families = Vec::from_iter(families).join(", ");
+    let hint = format!("give benchmarks from `mpimark list`, globs, or families: {families}");
+    let tasks = select(&request.launch.patterns, &all, names, &hint)?.into_iter().map(BenchmarkTask);
+    let selection = tasks.map(|task| (task, task.plan(settings))).collect();
 
     if surroundings::is_inside_launcher() && !request.launch.names_a_launch() {
-        return inside_launcher(&request, plans);
+        return inside_launcher(&request, selection);
     }
-    let mut collector = Collector::new(&request, true)?;
-    let plans = collector.admit(plans, request.launches)?;
-    let outcome = supervise(&request, &plans, &mut collector);
-    Ok(collector.finish(outcome)?)
+    Ok(supervise(&request, selection)?)
 }
 
 /// What a benchmark can be selected by.
@@ -55,66 +50,40 @@ fn names(benchmark: &Benchmark) -> Names {
     Names { own: benchmark.name.clone(), groups: groups.collect() }
 }
 
-fn plan(benchmark: &'static Benchmark, settings: &Settings) -> Result<Plan> {
-    if benchmark.repetition == Repetition::Never {
-        return Err(Error::usage("it measures nothing"));
-    }
-    let mut settings = settings.clone();
-    if let Some(log) = settings.validation.as_mut().and_then(|validation| validation.log.as_mut()) {
-        log.push(&benchmark.name);
-    }
-    Plan::new(benchmark, settings)
+fn plans(selection: &Selection) -> impl Iterator<Item = &Plan> {
+    selection.iter().flat_map(|(_, plan)| plan)
 }
 
-/// Passes on the rows of a benchmark.
-struct Rows<F>(F);
-
-impl<F: FnMut(&Row) -> Result<()>> Listener for Rows<F> {
-    fn on_event(&mut self, _: &Plan, event: Event) -> Result<()> {
-        if let Event::Row(row) = event { self.0(row) } else { Ok(()) }
-    }
-}
-
-/// Thread support slows every call, so it is asked for only if all the plans need it.
-fn common_startup<'a>(plans: impl Iterator<Item = &'a Plan>) -> Startup {
-    plans.map(Plan::startup).min().unwrap_or_default()
-}
-
-/// A rank that a supervisor has started.
-fn work(tasks: &[String], settings: &Settings) -> JobResult<()> {
-    let known = tasks.iter().filter_map(|name| benchmarks::find(name));
-    let tasks: Vec<(&str, Plan)> =
-        known.map(|it| Ok((it.name.as_str(), plan(it, settings)?))).collect::<Result<_>>()?;
-    let startup = common_startup(tasks.iter().map(|(_, plan)| plan));
-    worker::serve(startup, settings.describe(), &tasks, |job, plan| {
-        let mut rows = Rows(|row: &Row| channel::send(&Message::Row(row.clone().into())));
-        benchmarks::run(job, plan, &mut rows).map(|()| String::new())
-    })
-}
-
-fn inside_launcher(request: &RunRequest, plans: Vec<(&Benchmark, Result<Plan>)>) -> JobResult<()> {
+fn inside_launcher(request: &RunRequest, selection: Selection) -> JobResult<()> {
     if request.launches > 1 {
-        return Err(Error::usage(
-            "--launches needs to start the ranks itself: run mpimark without a launcher",
-        )
-        .into());
+        let advice = "--launches needs to start the ranks itself: run mpimark without a launcher";
+        return Err(Error::usage(advice).into());
     }
-    job::with_mpi(common_startup(plans.iter().flat_map(|(_, plan)| plan)), |job| {
+    job::with_mpi(common_startup(plans(&selection)), |job| {
         let world = job.world();
+        world.agree(check_requests(plans(&selection), Some(world.size())))?;
         let mut collector = world.agree(Collector::new(request, job.is_leader()))?;
         let run = job.describe(request.options.settings.describe())?;
-        let plans = world.agree(collector.started(run).and_then(|()| collector.admit(plans, 1)))?;
-        for plan in &plans {
-            collector.begun(&plan.benchmark.name);
-            match survive(benchmarks::run(job, plan, &mut Rows(|row: &Row| collector.row(row.clone())))) {
-                Err(error) => {
-                    let lost = collector.lost(&plan.benchmark.name, Casualty::Error(error.clone()));
-                    // The abort that follows reports the error itself.
-                    let _ = collector.finish(lost);
-                    return Err(error.about(&plan.benchmark.name).into());
-                }
+        for plan in world.agree(collector.started(run).and_then(|()| collector.admit(selection)))? {
+            let task = BenchmarkTask(plan.benchmark);
+            collector.begun(&task);
+            match survive(benchmarks::run(
+                job,
+                &plan,
+                &mut RowListener(|row: &Row| collector.row(row.clone())),
+            )) {
                 Ok(outcome) => {
-                    world.agree(collector.done(&plan.benchmark.name, outcome.map(|()| String::new())))?
+                    if let Err(failure) = world.agree(collector.done(&task, outcome.map(|()| String::new())))
+                    {
+                        collector.break_off();
+                        return Err(failure);
+                    }
+                }
+                Err(error) => {
+                    // The abort that follows reports this error, which matters more than one in printing it.
+                    let _ = collector.lost(&task, Casualty::Error(error.clone()));
+                    collector.break_off();
+                    return Err(error.about(task).into());
                 }
             }
         }
@@ -131,28 +100,49 @@ fn default_patience(settings: &Settings) -> Duration {
     Duration::from_secs_f64(seconds.round())
 }
 
-fn supervise(request: &RunRequest, plans: &[Plan], collector: &mut Collector) -> Result<()> {
+fn supervise(request: &RunRequest, selection: Selection) -> Result<()> {
+    let command = request.launch.launcher()?;
+    let placement = command.placement();
+    check_requests(plans(&selection), placement.ranks)?;
+    let mut collector = Collector::new(request, true)?;
+    let plans = collector.admit(selection)?;
+
+    let launcher = ProcessLauncher::new(command, std::env::args_os().skip(1).collect())?;
     let patience = request.launch.timeout.unwrap_or(default_patience(&request.options.settings));
-    let mut supervisor =
-        Supervisor::new(request.launch.launcher()?, std::env::args_os().skip(1).collect(), patience)?;
+    let mut supervisor = Supervisor::new(launcher, patience);
+    let outcome = launch_all(&mut supervisor, &placement, &plans, request.launches, &mut collector);
+    collector.finish(outcome)
+}
+
+fn launch_all(
+    supervisor: &mut Supervisor<ProcessLauncher>,
+    placement: &Placement,
+    plans: &[Plan],
+    launches: usize,
+    collector: &mut Collector,
+) -> Result<()> {
+    let mut perform = |plans: &[&Plan], collector: &mut Collector| {
+        let tasks = plans.iter().map(|plan| BenchmarkTask(plan.benchmark));
+        let tasks: &[_] = &tasks.filter(|task| !collector.has_given_up(task)).collect::<Vec<_>>();
+        let tests_start = common_startup(plans.iter().copied()).threads != Threads::Single;
+        supervisor.perform(Batch { tasks, placement, tests_start, tests_end: false }, collector)
+    };
 
     // MPI starts once a launch, so an interval for that takes launches of its own.
     if let Some(init) = plans.iter().find(|plan| plan.benchmark.repetition == Repetition::OncePerLaunch) {
-        for _ in request.launches..stats::FEWEST {
-            collector.quietly(|collector| supervisor.perform(&[&init.benchmark.name], false, collector))?;
+        for _ in launches..stats::FEWEST {
+            collector.quietly(|collector| perform(&[init], collector))?;
         }
     }
     let seed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
-    for launch in 0..request.launches as u64 {
-        let mut order: Vec<(u64, &Plan)> =
-            (0..).zip(plans).filter(|(_, plan)| !collector.has_ended(plan)).collect();
+    for launch in 0..launches {
+        collector.launch = launch;
         // Shuffled, so that drift and the after-effects of one benchmark fall on no other in particular.
-        let place = |index| if request.launches > 1 { mix(mix(seed, launch), index) } else { index };
+        let place = |index| if launches > 1 { mix(mix(seed, launch as u64), index) } else { index };
+        let mut order: Vec<(u64, &Plan)> = (0..).zip(plans).collect();
         order.sort_by_key(|&(index, plan)| (plan.startup(), place(index)));
-        for batch in order.chunk_by(|a, b| a.1.startup() == b.1.startup()) {
-            let tasks: Vec<&str> = batch.iter().map(|(_, plan)| plan.benchmark.name.as_str()).collect();
-            supervisor.perform(&tasks, false, collector)?;
-        }
+        let order: Vec<&Plan> = order.into_iter().map(|(_, plan)| plan).collect();
+        order.chunk_by(|a, b| a.startup() == b.startup()).try_for_each(|batch| perform(batch, collector))?;
     }
     Ok(())
 }

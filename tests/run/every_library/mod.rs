@@ -5,5 +5,6 @@ mod check_sensitivity;
 mod gating;
 pub mod known_faults;
 mod large_counts;
+mod launcher;
 mod operations;
 mod suite;

@@ -53,6 +53,11 @@ impl Job {
         Self { ranks: None, ..Self::mpimark(1, command) }
     }
 
+    /// A bash script with no launcher around it, in which `$0` is the program.
+    pub fn script(text: &str) -> Self {
+        Self { ranks: None, ..Self::of(1, "bash", &shell_words::join(["-c", text, PROGRAM])) }
+    }
+
     /// `mpimark run ARGUMENTS` on this many ranks, with JSON on stdout.
     pub fn suite(ranks: usize, arguments: &str) -> Self {
         let job = Self::alone(&format!("run {arguments} -n {ranks} --format json"));

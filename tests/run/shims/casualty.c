@@ -1,4 +1,5 @@
-/* CASUALTY names what becomes of a rank in MPI_Bcast. A hanging rank first creates the file `hanging`. */
+/* CASUALTY names what becomes of a rank in MPI_Bcast. A rank that hangs first creates the file `hanging`; one that
+ * pauses does too, and goes on when that file has been removed. */
 #include <fcntl.h>
 #include <mpi.h>
 #include <signal.h>
@@ -7,8 +8,16 @@
 #include "settings.h"
 
 int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm) {
+    static int calls;
     if (is_set("CASUALTY", "crash"))
         raise(SIGKILL);
+    if (is_set("CASUALTY", "crash in one launch") && open("crashed", O_CREAT | O_EXCL, 0644) >= 0)
+        raise(SIGKILL);
+    if (is_set("CASUALTY", "crash at 8 bytes") && count == 8)
+        raise(SIGKILL);
+    if (is_set("CASUALTY", "pause") && !calls++)
+        for (close(creat("hanging", 0644)); !access("hanging", F_OK);)
+            usleep(10000);
     if (is_set("CASUALTY", "exit"))
         _exit(0);
     if (is_set("CASUALTY", "error"))

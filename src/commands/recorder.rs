@@ -1,0 +1,68 @@
+//! Keeps the rows of a run, and the file or stream that they go to up to date.
+
+use std::path::Path;
+
+use mpimark_results::{Results, Run, write};
+
+use super::output_file::OutputFile;
+use crate::benchmarks::{Derived, Settings, Topology};
+use crate::error::{Kind, Result};
+use crate::output::Destination;
+
+pub struct Recorder {
+    pub results: Results,
+    destination: Destination,
+    file: Option<OutputFile>,
+}
+
+impl Recorder {
+    pub fn new(run: Run, destination: Destination, settings: &Settings) -> Result<Self> {
+        let claim = |path| OutputFile::claim(path, &input_files(settings));
+        let file = destination.file.as_deref().map(claim).transpose()?;
+        Ok(Self { results: Results::new(run), destination, file })
+    }
+
+    /// To be called when `results` has news.
+    pub fn checkpoint(&mut self) {
+        self.file.iter_mut().for_each(OutputFile::mark_outdated);
+        self.save_if_due();
+    }
+
+    /// Makes up for a checkpoint that came too soon, or failed.
+    pub fn save_if_due(&mut self) {
+        if let Some(file) = self.file.as_mut().filter(|file| file.is_due()) {
+            file.save(|| self.destination.render(&self.results));
+        }
+    }
+
+    /// What printing a row means for the run: with a file to fill, it outlives the reader of stdout.
+    pub fn after_printing(&self, printed: Result<()>) -> Result<()> {
+        match printed {
+            Err(error) if error.kind == Kind::OutputClosed && self.file.is_some() => Ok(()),
+            printed => printed,
+        }
+    }
+
+    /// The last save, and the only one that can call the results complete.
+    pub fn finish(&mut self, is_complete: bool) -> Result<()> {
+        self.results.run.complete = is_complete;
+        match &mut self.file {
+            Some(file) => file.finish(&self.destination.render(&self.results)?),
+            None if self.destination.takes_stdout() => {
+                Ok(write::print(&self.destination.render(&self.results)?)?)
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn input_files(settings: &Settings) -> Vec<&Path> {
+    let mut files = Vec::new();
+    if let Topology::Graph(file) = &settings.topology {
+        files.push(file.as_path());
+    }
+    if let Some(Derived::Indexed(file)) = &settings.derived {
+        files.push(file);
+    }
+    files
+}

@@ -1,0 +1,58 @@
+//! What a command learns from its supervisor about each task.
+
+use std::fmt::{self, Display};
+use std::time::Duration;
+
+use mpimark_results::{Row, Run};
+
+use crate::error::{Error, Result, warn};
+
+/// What ended a launch in the middle of a task.
+pub enum Casualty {
+    Error(Error),
+    /// With what was printed.
+    Crash(String),
+    Hang(Duration),
+}
+
+impl Casualty {
+    /// Completes a sentence about the job.
+    pub(super) fn predicate(&self) -> String {
+        match self {
+            Self::Error(error) => format!("failed: {error}"),
+            _ => self.to_string(),
+        }
+    }
+}
+
+impl Display for Casualty {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Error(error) => error.fmt(f),
+            Self::Crash(how) => write!(f, "crashed: {how}"),
+            Self::Hang(patience) => {
+                write!(f, "hung: no progress for {} s (see --timeout)", patience.as_secs_f64())
+            }
+        }
+    }
+}
+
+/// An error from any of these ends the launch and all further work.
+pub trait Tracker<T> {
+    /// What follows comes from this launch.
+    fn started(&mut self, run: Run) -> Result<()>;
+    fn begun(&mut self, task: &T);
+    fn row(&mut self, _row: Row) -> Result<()> {
+        Ok(())
+    }
+    /// With a remark, or with an error that all ranks survived.
+    fn done(&mut self, task: &T, outcome: Result<String>) -> Result<()>;
+    /// May come after `done`, if the task tests how MPI ends and it ended badly.
+    fn lost(&mut self, task: &T, casualty: Casualty) -> Result<()>;
+    /// Called many times a second while the ranks are silent.
+    fn idle(&mut self) {}
+    /// Called once for each warning, however many launches give it.
+    fn warning(&mut self, text: &str) {
+        warn(text);
+    }
+}
