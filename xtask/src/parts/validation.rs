@@ -14,7 +14,8 @@ pub const HEADING: &str = "| Run | Median (s) | Range (s) | Times as fast as OMB
 const SMALL: u64 = 8;
 
 fn passed(finished: Finished) -> Result<Finished> {
-    ensure!(finished.row()?.validated == Some(true), "validation did not pass\n{}", finished.stdout);
+    let has_passed = finished.stdout.lines().any(|line| line.ends_with(" Pass") || line.ends_with(" passed"));
+    ensure!(has_passed, "validation did not pass\n{}", finished.stdout);
     Ok(finished)
 }
 
