@@ -92,18 +92,22 @@ impl<'a> Regions<'a> {
     /// untimed one before it sent. Rewriting a send buffer takes it out of the receiver's cache, which can add
     /// half to a latency, and OMB's reference values are taken without that.
     pub fn fill(&mut self, round: Round) -> Result<()> {
-        let repeats = round.is_timed && !round.is_first && !self.patterns.is_empty();
-        if !repeats {
-            self.patterns =
-                self.regions.iter().map(|&(_, source, _)| self.pattern(source, round.number)).collect();
+        let is_new = self.patterns.is_empty();
+        let repeats = round.is_timed && !round.is_first;
+        let changes = |source| is_new || !(repeats || matches!(source, Source::Guard { .. }));
+        for (index, &(_, source, _)) in
+            self.regions.iter().enumerate().filter(|(_, region)| changes(region.1))
+        {
+            let pattern = self.pattern(source, round.number);
+            if is_new { self.patterns.push(pattern) } else { self.patterns[index] = pattern }
         }
-        let needs_data = |role: Role| role == Role::Consumed || (role == Role::Kept && !repeats);
+        let needs_data = |source, role| role == Role::Consumed || (role == Role::Kept && changes(source));
         // Poison first: in place, an input lies where the result will.
         let regions = || self.regions.iter().zip(&self.patterns);
         for ((area, ..), pattern) in regions().filter(|((.., role), _)| *role == Role::Received) {
             self.inspector.write(area, &pattern.poison())?;
         }
-        for ((area, ..), pattern) in regions().filter(|((.., role), _)| needs_data(*role)) {
+        for ((area, ..), pattern) in regions().filter(|((_, source, role), _)| needs_data(*source, *role)) {
             self.inspector.write(area, pattern)?;
         }
         Ok(())

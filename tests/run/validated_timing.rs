@@ -29,6 +29,9 @@ fn a_timed_window_shares_one_buffer_and_an_untimed_one_does_not() {
         ("aa", "bibw", "4 1 1 1 1 1*", "4 1 1 1 1 1"),
         ("aa", "mbw_mr -u 1", "4 1*", "4 1"),
         ("aa", "bw -m 4M:4M -u 1", "3 1*", "4 1"),
+        ("aa", "bw -u 1 -i 2", "4 1* 4 1*", "4 1 4 1"),
+        // A window of 64 MiB has separate buffers in every second iteration.
+        ("aa", "bw -m 16M:16M -u 1 -i 3", "3 1* 1 1* 3 1*", "4 1 1 1 4 1"),
         ("aa", "bw -u 1 -b multiple", "4 4*", "4 4"),
         // No other round could look at each message.
         ("aa", "bw -u 0", "4*", "4"),

@@ -16,6 +16,11 @@ use crate::validate::{Findings, Regions, Round};
 const DATA_TAG: i32 = 100;
 const ACKNOWLEDGEMENT_TAG: i32 = 101;
 
+/// Poisoning and checking separate buffers takes several times as long as sending to them. So a window of `n`
+/// times these bytes gets them in every `n`th iteration, and a validated run lasts no longer than OMB's.
+const SEPARATE_BYTES: usize = 32 << 20;
+const MOST_SPACING: usize = 8;
+
 pub fn benchmarks() -> Vec<Benchmark> {
     let one_way = Stream { both_ways: false, persistent: false, barriers_before: 0 };
     let both_ways = Stream { both_ways: true, ..one_way };
@@ -108,6 +113,9 @@ struct Streaming<'a> {
     /// The timed burst, and then the one for first untimed rounds if there is one.
     bursts: Vec<Burst<'a>>,
     current: usize,
+    /// The second burst is used in the first of every so many iterations.
+    spacing: u64,
+    iteration: u64,
     acknowledgements: Vec<Route<'a>>,
     is_sender: bool,
 }
@@ -128,6 +136,8 @@ impl Traffic for Stream {
         let mut workload = Streaming {
             bursts: bursts.collect::<Result<_>>()?,
             current: 0,
+            spacing: (trial.payload.room(trial.window) / SEPARATE_BYTES).clamp(1, MOST_SPACING) as u64,
+            iteration: 0,
             acknowledgements: acknowledged.map(acknowledge).collect::<Result<_>>()?,
             is_sender,
         };
@@ -199,6 +209,11 @@ impl<'a> Burst<'a> {
 }
 
 impl Workload for Streaming<'_> {
+    fn approach(&mut self, iteration: u64) -> Result<()> {
+        self.iteration = iteration;
+        Ok(())
+    }
+
     #[inline]
     fn run(&mut self) -> Result<()> {
         let Burst { sends, receives, .. } = &mut self.bursts[self.current];
@@ -215,7 +230,8 @@ impl Workload for Streaming<'_> {
     }
 
     fn fill(&mut self, round: Round) -> Result<()> {
-        self.current = if round.is_first { self.bursts.len() - 1 } else { 0 };
+        let is_due = round.is_first && self.iteration.is_multiple_of(self.spacing);
+        self.current = if is_due { self.bursts.len() - 1 } else { 0 };
         self.bursts[self.current].regions.fill(round)
     }
 

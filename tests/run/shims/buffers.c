@@ -1,5 +1,5 @@
 /* Writes to buffers-RANK a line for each message that a rank sends or receives, with its buffer's address and, if
- * it is sent, a digest of its data. A reading of the clock is the line `clock`. With DIVERT=n, the nth
+ * it is sent, a digest of its first bytes. A reading of the clock is the line `clock`. With DIVERT=n, the nth
  * nonblocking receive before each MPI_Waitall goes to a buffer of the shim's, and so is lost. */
 #include "intercept.h"
 #include "roles.h"
@@ -28,7 +28,7 @@ static word around(Call *call) {
     int bytes = call->arguments[1];
     if (argument(call, 's') && bytes > 1) {
         unsigned digest = 0;
-        for (int at = 0; at < bytes; at++)
+        for (int at = 0; at < bytes && at < 4096; at++)
             digest = digest * 31 + data[at];
         fprintf(file(), "send %p %u\n", data, digest);
     } else if (argument(call, 'r') && bytes > 1) {
