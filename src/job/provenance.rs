@@ -1,15 +1,14 @@
 //! The circumstances of a run that a reader of its results needs.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use mpimark_results::{Library, Run};
 
-use super::Job;
-use crate::error::{Result, warn};
+use crate::error::warn;
 use crate::mpi::process;
-use crate::{built, device, surroundings};
+use crate::{built, surroundings};
 
 /// How the names of tuning variables begin, for MPI libraries and the layers under them.
 const TUNING: &[&str] = &[
@@ -61,7 +60,7 @@ pub fn tuning_variables() -> BTreeMap<String, String> {
 
 /// The library file that was loaded, if it is not the one that this program was built against.
 /// `LD_LIBRARY_PATH` beats the run path, and several libraries share one file name.
-fn substituted_library() -> Option<PathBuf> {
+pub fn substituted_library() -> Option<PathBuf> {
     let probed = Path::new(built::LIBRARY_FILE).canonicalize().unwrap_or_else(|_| built::LIBRARY_FILE.into());
     process::loaded_library().filter(|loaded| !built::LIBRARY_FILE.is_empty() && *loaded != probed)
 }
@@ -88,33 +87,5 @@ pub fn planned_run(method: String) -> Run {
         method,
         mpimark: env!("CARGO_PKG_VERSION").into(),
         ..Run::default()
-    }
-}
-
-impl Job<'_> {
-    pub fn describe(&self, method: String) -> Result<Run> {
-        let (planned, mut seen) = (planned_run(method), HashSet::new());
-        Ok(Run {
-            library: Library {
-                loaded: self.runtime.library_version()?,
-                loaded_file: process::loaded_library().map(|path| path.display().to_string()),
-                substituted: substituted_library().is_some(),
-                ..planned.library
-            },
-            hosts: self
-                .ranks
-                .iter()
-                .map(|rank| &rank.host)
-                .filter(|&host| seen.insert(host))
-                .cloned()
-                .collect(),
-            ranks: self.ranks.len(),
-            heterogeneous: self.is_heterogeneous(),
-            binding: self.ranks.clone(),
-            gpu: device::name_in_use(),
-            environment: self.tuning.clone(),
-            clock_ns: self.clock_cost * 1e9,
-            ..planned
-        })
     }
 }

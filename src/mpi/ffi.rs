@@ -50,16 +50,6 @@ macro_rules! constant {
     };
 }
 
-/// Calls the plain or the large-count form of a procedure, with `$count` bound to a count of its width.
-macro_rules! call_counted {
-    ($payload:expr, |$count:ident| $plain:ident / $large:ident $arguments:tt) => {
-        match $payload.count() {
-            $crate::mpi::payload::Count::Plain($count) => call!($plain $arguments),
-            $crate::mpi::payload::Count::Large($count) => call!($large $arguments),
-        }
-    };
-}
-
 #[inline]
 pub fn check(call: &'static str, code: c_int) -> Result<()> {
     // The standard fixes MPI_SUCCESS at 0.

@@ -14,6 +14,8 @@
 
 #[macro_use]
 pub mod ffi;
+#[macro_use]
+mod payload;
 
 mod access;
 mod bookkeeping;
@@ -26,7 +28,6 @@ mod epoch;
 mod gpu_awareness;
 mod info;
 mod op;
-mod payload;
 pub mod process;
 pub mod representation;
 mod request;

@@ -19,6 +19,16 @@ pub(super) enum Count {
     Large(ffi::MPI_Count),
 }
 
+/// Calls the plain or the large-count form of a procedure, with `$count` bound to a count of its width.
+macro_rules! call_counted {
+    ($payload:expr, |$count:ident| $plain:ident / $large:ident $arguments:tt) => {
+        match $payload.count() {
+            $crate::mpi::payload::Count::Plain($count) => call!($plain $arguments),
+            $crate::mpi::payload::Count::Large($count) => call!($large $arguments),
+        }
+    };
+}
+
 /// What one message carries. A derived datatype cannot outlive MPI, nor be freed on another thread.
 pub struct Payload<'mpi> {
     element: &'static Element,
