@@ -8,10 +8,10 @@ use crate::harness::{Job, Outcome};
 fn messages(outcome: &Outcome, rank: usize, direction: &str) -> Vec<String> {
     let lines = outcome.succeeds().file(&format!("buffers-{rank}")).unwrap();
     let wanted = lines.lines().filter(|line| line.starts_with(direction) || *line == "clock");
-    wanted.skip_while(|&line| line == "clock").map(String::from).collect()
+    wanted.map(String::from).collect()
 }
 
-/// How many different lines each round has, with `*` if it is timed.
+/// How many different lines each round has, with `*` if it is timed. Readings of the clock come in pairs.
 fn variety(lines: &[String], window: usize) -> String {
     let spans = lines.split(|line| line == "clock").enumerate();
     let rounds =
