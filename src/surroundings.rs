@@ -49,6 +49,14 @@ pub fn local_rank() -> Option<usize> {
     VARIABLES.into_iter().find_map(number)
 }
 
+/// The id of the job, under Slurm, PBS, LSF or Flux.
+pub fn job_id() -> Option<String> {
+    // A launch under Flux is a job of its own, inside the one that the user submitted.
+    const VARIABLES: [&str; 5] =
+        ["SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_ENCLOSING_ID", "FLUX_JOB_ID"];
+    VARIABLES.into_iter().find_map(|variable| std::env::var(variable).ok().filter(|id| !id.is_empty()))
+}
+
 /// A field of the kernel's status of this process.
 pub fn own_status(field: &str) -> Option<String> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;

@@ -14,6 +14,12 @@ pub struct CheckResults {
     pub library: Library,
     #[serde(default)]
     pub ranks: usize,
+    /// Each host that any check ran on, in the order of its first rank.
+    #[serde(default)]
+    pub hosts: Vec<String>,
+    /// The scheduler's id of the job in which they ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job_id: Option<String>,
     pub checks: Vec<CheckResult>,
     #[serde(default)]
     pub observations: Vec<Observation>,

@@ -15,6 +15,9 @@ pub struct Run {
     /// Each host once, in the order of its first rank.
     pub hosts: Vec<String>,
     pub ranks: usize,
+    /// The scheduler's id of the job in which it ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job_id: Option<String>,
     pub command: String,
     /// UTC, as RFC 3339.
     pub date: String,

@@ -85,6 +85,7 @@ pub fn planned_run(method: String) -> Run {
         command: shell_words::join(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
         date: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string(),
         method,
+        job_id: surroundings::job_id(),
         mpimark: env!("CARGO_PKG_VERSION").into(),
         ..Run::default()
     }

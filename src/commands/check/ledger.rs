@@ -79,7 +79,8 @@ impl<'a> Ledger<'a> {
             let expected = self.known.include(&name, verdict);
             checks.push(CheckResult { name, symbols, verdict, detail, command, expected });
         }
-        CheckResults { schema: SCHEMA, complete, library, ranks, checks, observations }
+        let (hosts, job_id) = (self.run.hosts.clone(), self.run.job_id.clone());
+        CheckResults { schema: SCHEMA, complete, library, ranks, hosts, job_id, checks, observations }
     }
 
     fn render(&self, results: &CheckResults, format: CheckFormat) -> Result<String> {
