@@ -36,6 +36,7 @@ fn ranks_lie_as_under_the_plain_launcher_and_may_outnumber_the_slots() {
         let job = Job::script(&format!(
             "unset OMPI_MCA_rmaps_base_oversubscribe PRTE_MCA_rmaps_default_mapping_policy
              export OMPI_MCA_orte_default_hostfile=hosts PRTE_MCA_prte_default_hostfile=hosts
+             export PRTE_MCA_hwloc_default_binding_policy=core:overload-allowed
              {command} barrier -i 2 --format json"
         ));
         let run =
