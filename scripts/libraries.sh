@@ -44,3 +44,23 @@ Install it, or name only the libraries that do without: intel-2021.11 intel-2021
     say "Installing $1 in $mpi_dir"
     micromamba create --yes --quiet --prefix "$mpi_dir/$1" --channel conda-forge "$2" >&2
 }
+
+# The libraries that are also tested across the hosts of tests/cluster.
+# shellcheck disable=SC2034
+cluster_libraries=(openmpi-5.0 mpich-5.0 intel-2021.17)
+
+# The tests run a Slurm of their own, so the packages' services are neither started nor left enabled.
+install_cluster() (
+    ((EUID == 0)) || die "the test cluster needs root"
+    install_packages iproute2 procps
+    local policy=/usr/sbin/policy-rc.d daemon services=()
+    for daemon in munged slurmd slurmctld; do
+        [[ -e /usr/sbin/$daemon ]] || services+=("${daemon/munged/munge}.service")
+    done
+    if ((${#services[@]})) && [[ ! -e $policy ]]; then
+        trap 'rm -f "$policy"' EXIT
+        printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$policy"
+    fi
+    install_packages slurm-wlm munge libpmi2-0
+    if ((${#services[@]})) && have systemctl; then systemctl disable --quiet "${services[@]}"; fi
+)

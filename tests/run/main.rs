@@ -14,6 +14,7 @@ mod injected_faults;
 mod inputs;
 mod install;
 mod launches;
+mod many_hosts;
 mod mishaps;
 mod misuse;
 mod omb;

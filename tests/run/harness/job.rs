@@ -21,6 +21,8 @@ pub struct Job {
     /// None for a command that starts its own ranks.
     ranks: Option<usize>,
     words: Vec<String>,
+    /// What goes before all else on the command line.
+    wrapper: Vec<String>,
     shims: Vec<String>,
     variables: Vec<(String, String)>,
     /// The working folder, new for each job.
@@ -34,7 +36,15 @@ impl Job {
         let mut words = vec![program.as_ref().display().to_string()];
         words.extend(shell_words::split(arguments).unwrap());
         let (launcher, folder) = (LAUNCHER.into(), TempDir::new().unwrap());
-        Self { launcher, ranks: Some(ranks), words, shims: Vec::new(), variables: Vec::new(), folder }
+        Self {
+            launcher,
+            ranks: Some(ranks),
+            words,
+            wrapper: Vec::new(),
+            shims: Vec::new(),
+            variables: Vec::new(),
+            folder,
+        }
     }
 
     /// `mpiexec -n RANKS mpimark COMMAND`.
@@ -102,6 +112,11 @@ impl Job {
         Self { launcher: launcher.into(), ..self }
     }
 
+    /// Starts the whole job through another command, such as `salloc`.
+    pub fn under<'a>(self, wrapper: impl Iterator<Item = &'a str>) -> Self {
+        Self { wrapper: wrapper.map(str::to_owned).collect(), ..self }
+    }
+
     /// Puts a file in the working folder.
     pub fn file(self, name: &str, contents: &str) -> Self {
         fs::write(self.folder.path().join(name), contents).unwrap();
@@ -119,7 +134,7 @@ impl Job {
         let turn = File::options().create(true).append(true).open(lock_file()).unwrap();
         turn.lock().unwrap();
 
-        let words = self.command_line(streams.path());
+        let words = [self.wrapper.clone(), self.command_line(streams.path())].concat();
         let child = Command::new(&words[0])
             .args(&words[1..])
             .envs(library::environment())

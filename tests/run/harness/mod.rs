@@ -1,5 +1,6 @@
-//! Starts jobs one at a time, on this host, under a time limit, and leaves no process behind.
+//! Starts jobs one at a time, on this machine, under a time limit, and leaves no process behind.
 
+pub mod cluster;
 mod environment;
 mod job;
 pub mod library;
