@@ -1,4 +1,4 @@
-//! The real launcher: a process under a [guard](super::guard), whose output is turned into events.
+//! The real launcher: a process under a [`guard`], whose output is turned into events.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
