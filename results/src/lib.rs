@@ -14,6 +14,8 @@ mod groups;
 mod html;
 mod key;
 mod library;
+pub mod limits;
+pub mod links;
 mod merge;
 pub mod omb;
 mod parameters;

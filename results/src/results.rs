@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::limits::Breach;
 use crate::{Row, Run, Setup};
 
 pub const SCHEMA: u64 = 1;
@@ -15,11 +16,13 @@ pub struct Results {
     pub run: Run,
     /// A row with the default set-up is stored as one of `run`'s.
     pub results: Vec<Row>,
+    /// Of the limits that the run was given.
+    pub breaches: Vec<Breach>,
 }
 
 impl Results {
     pub fn new(run: Run) -> Self {
-        Self { schema: SCHEMA, run, results: Vec::new() }
+        Self { schema: SCHEMA, run, results: Vec::new(), breaches: Vec::new() }
     }
 }
 
@@ -32,6 +35,8 @@ struct Document<Run, Setup, Row> {
     #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
     setups: Vec<Setup>,
     results: Vec<StoredRow<Row>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    breaches: Vec<Breach>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,13 +63,14 @@ impl Serialize for Results {
             indices.insert(Arc::clone(&row.key.setup), setup);
             results.push(StoredRow { row, setup });
         }
-        Document { schema: self.schema, run: &self.run, setups, results }.serialize(serializer)
+        let breaches = self.breaches.clone();
+        Document { schema: self.schema, run: &self.run, setups, results, breaches }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Results {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Document { schema, run, setups, results } =
+        let Document { schema, run, setups, results, breaches } =
             Document::<Run, Setup, Row>::deserialize(deserializer)?;
         let (own, setups) = (Arc::new(run.setup()), Vec::from_iter(setups.into_iter().map(Arc::new)));
         let with_setup = |StoredRow { mut row, setup }: StoredRow<Row>| {
@@ -74,6 +80,7 @@ impl<'de> Deserialize<'de> for Results {
                 Arc::clone(setup.map_or(Some(&own), |index| setups.get(index)).ok_or_else(missing)?);
             Ok(row)
         };
-        Ok(Self { schema, run, results: results.into_iter().map(with_setup).collect::<Result<_, _>>()? })
+        let results = results.into_iter().map(with_setup).collect::<Result<_, _>>()?;
+        Ok(Self { schema, run, results, breaches })
     }
 }

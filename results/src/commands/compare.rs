@@ -9,6 +9,8 @@ use crate::error::{Error, ErrorKind, Result, warn};
 use crate::write::{self, INCOMPLETE, comparison};
 use crate::{Measured, Stored, read};
 
+const THRESHOLD: &str = "5";
+
 /// Show what has changed between two files of results; exit 1 on a regression
 #[derive(Args, Debug)]
 #[command(
@@ -20,11 +22,23 @@ pub struct Compare {
     /// The results to judge, in either form
     new: PathBuf,
     /// Flag only changes that are shown to be larger than this
-    #[arg(long, value_name = "PERCENT", default_value = "5", allow_negative_numbers = true)]
+    #[arg(long, value_name = "PERCENT", default_value = THRESHOLD, allow_negative_numbers = true)]
     threshold: String,
     /// Also exit 1 if a row that OLD measured is missing or skipped in NEW
     #[arg(long)]
     strict: bool,
+}
+
+/// What `compare` found, for a caller that reports it in its own way.
+#[derive(Debug)]
+pub struct Comparison {
+    /// The tables, as `compare` prints them.
+    pub text: String,
+    pub warnings: Vec<String>,
+    /// How many rows are slower, or newly fail.
+    pub regressions: usize,
+    /// The error with which `compare` ends, if any: a finding, or an incomplete file.
+    pub failure: Option<Error>,
 }
 
 fn percent(text: &str) -> Result<f64> {
@@ -35,7 +49,21 @@ fn percent(text: &str) -> Result<f64> {
 }
 
 impl Compare {
+    /// With the default threshold, and not strict.
+    pub fn new(old: PathBuf, new: PathBuf) -> Self {
+        Self { old, new, threshold: THRESHOLD.into(), strict: false }
+    }
+
     pub fn run(self) -> Result<()> {
+        let Comparison { text, warnings, failure, .. } = self.comparison()?;
+        // Warnings come last, where a long table leaves the reader. A failure counts even if nobody reads on.
+        let printed = write::print(&text);
+        warnings.iter().for_each(warn);
+        failure.map_or(printed, Err)
+    }
+
+    /// Reads and compares the files, and prints no table.
+    pub fn comparison(&self) -> Result<Comparison> {
         let threshold_percent = percent(&self.threshold)?;
         let (old, new) = (measured(&self.old)?, measured(&self.new)?);
         let rows = compare::compare(&old, &new, threshold_percent / 100.0);
@@ -62,9 +90,6 @@ impl Compare {
         }
         text.extend(incomplete.iter().map(|note| format!("# {}\n", write::plain(note))));
 
-        // Warnings come last, where a long table leaves the reader. A failure counts even if nobody reads on.
-        let printed = write::print(&text);
-        warnings.iter().for_each(warn);
         let mut failures = Vec::from_iter(
             (regressions > 0).then(|| format!("a regression in {regressions} of {} rows", rows.len())),
         );
@@ -73,7 +98,8 @@ impl Compare {
         }));
         let kind = if failures.is_empty() { ErrorKind::BadInput } else { ErrorKind::Finding };
         failures.extend(incomplete);
-        if failures.is_empty() { printed } else { Err(Error::new(kind, failures.join("; "))) }
+        let failure = (!failures.is_empty()).then(|| Error::new(kind, failures.join("; ")));
+        Ok(Comparison { text, warnings, regressions, failure })
     }
 
     fn nothing_in_common(&self, sides: [&Measured; 2], ambiguity: Option<String>) -> Error {
@@ -91,6 +117,9 @@ fn measured(path: &Path) -> Result<Measured> {
     let instead = match read(path)? {
         Stored::Measured(measured) => return Ok(*measured),
         Stored::Features(_) => "a feature report, with no timings; compare those with `mpimark-probe diff`",
+        Stored::Links(_) => {
+            "links, which are judged by each other; draw two such files with `mpimark report`"
+        }
         Stored::Checks(_) => "check results, with no timings; compare those with `mpimark check --expect`",
     };
     Err(Error::bad_input(format!("{} holds {instead}", path.display())))

@@ -3,5 +3,5 @@
 mod compare;
 mod report;
 
-pub use compare::Compare;
+pub use compare::{Compare, Comparison};
 pub use report::Report;

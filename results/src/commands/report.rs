@@ -13,7 +13,7 @@ use crate::{file, html, read};
 /// Draw features, checks and results on one self-contained HTML page
 #[derive(Args, Debug)]
 pub struct Report {
-    /// JSON from `features`, `check`, `run` or a benchmark, or OMB's text output
+    /// JSON from `features`, `check`, `links`, `run` or a benchmark, or OMB's text output
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// The page to write
@@ -22,6 +22,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn new(files: Vec<PathBuf>, output: PathBuf) -> Self {
+        Self { files, output }
+    }
+
     pub fn run(self) -> Result<()> {
         let Self { files, output: page } = self;
         file::check_writable(&page)?;

@@ -1,5 +1,7 @@
 //! Logarithmic axes, and where their ticks go.
 
+use crate::write::bytes;
+
 const MOST_TICKS: usize = 7;
 
 pub struct Axis {
@@ -61,12 +63,6 @@ impl Axis {
         let share = if high > low { (value.log10() - low) / (high - low) } else { 0.5 };
         start + share.clamp(0.0, 1.0) * (end - start)
     }
-}
-
-/// As `-m` takes them: `512`, `4K`, `1M`.
-pub fn bytes(size: u64) -> String {
-    let power = if size == 0 { 0 } else { (size.trailing_zeros() / 10).min(4) };
-    format!("{}{}", size >> (10 * power), ["", "K", "M", "G", "T"][power as usize])
 }
 
 #[cfg(test)]

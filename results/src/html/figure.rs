@@ -6,12 +6,11 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::Labelled;
-use super::axis::bytes;
 use super::markup::{folded, table};
 use super::plot::{self, Point, swatch};
 use crate::contrast::labels;
 use crate::groups::grouped;
-use crate::write::figure;
+use crate::write::{bytes, figure};
 use crate::{Key, Measured, Row, Status, Unit};
 
 #[derive(Clone, Copy)]

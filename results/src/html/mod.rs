@@ -34,6 +34,7 @@ pub fn render(files: &[(PathBuf, Stored)]) -> String {
         match stored {
             Stored::Features(contents) => reports.push(Labelled { label, contents }),
             Stored::Checks(contents) => checks.push(Labelled { label, contents }),
+            Stored::Links(_) => {}
             Stored::Measured(measured) => runs.push(Labelled { label, contents: &**measured }),
         }
     }

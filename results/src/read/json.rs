@@ -1,4 +1,4 @@
-//! Our three kinds of JSON, told apart by the list that each one holds.
+//! Our four kinds of JSON, told apart by the list that each one holds.
 
 use std::collections::HashSet;
 
@@ -17,6 +17,7 @@ struct Outline {
     results: Option<IgnoredAny>,
     checks: Option<IgnoredAny>,
     symbols: Option<IgnoredAny>,
+    links: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -40,8 +41,9 @@ pub fn parse(text: &str) -> Result<Stored> {
         [Outline { schema: Some(_), results: Some(_), .. }, ..] => measured(documents(text)?, &outlines),
         [Outline { schema: Some(_), checks: Some(_), .. }, ..] => document(text).map(Stored::Checks),
         [Outline { schema: Some(_), symbols: Some(_), .. }, ..] => document(text).map(Stored::Features),
+        [Outline { schema: Some(_), links: Some(_), .. }, ..] => document(text).map(Stored::Links),
         _ => Err(Error::bad_input(
-            "this JSON is not mpimark's, which has \"schema\" and one of \"results\", \"checks\" and \"symbols\"",
+            "this JSON is not mpimark's, which has \"schema\" and one of \"results\", \"checks\", \"links\" and \"symbols\"",
         )),
     }
 }
@@ -54,7 +56,7 @@ fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
     serde_json::Deserializer::from_str(text).into_iter().map(|next| next.map_err(unreadable)).collect()
 }
 
-fn unreadable(error: serde_json::Error) -> Error {
+pub fn unreadable(error: serde_json::Error) -> Error {
     Error::bad_input(if error.is_eof() {
         format!("the file is truncated ({error}); copy or write it again")
     } else {
@@ -86,7 +88,8 @@ fn pooled(runs: &[Results]) -> Result<Results> {
         launches.add(Row { median: row.typical(), ..row.clone() });
     }
     let run = Run { complete: runs.iter().all(|results| results.run.complete), ..first.clone() };
-    Ok(Results { results: launches.merged(), ..Results::new(run) })
+    let breaches = runs.iter().flat_map(|run| run.breaches.clone()).collect();
+    Ok(Results { results: launches.merged(), breaches, ..Results::new(run) })
 }
 
 /// Gives each row its family and each measured one its launches, and refuses rows that no run could have

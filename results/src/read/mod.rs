@@ -3,11 +3,14 @@
 mod json;
 mod migration;
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use mpimark_probe::Report;
 
 use crate::error::{Error, Result, warn};
+use crate::links::{LinkResults, stored};
 use crate::{CheckResults, Results};
 use crate::{omb, text_file};
 
@@ -17,6 +20,7 @@ pub enum Stored {
     Measured(Box<Measured>),
     Features(Report),
     Checks(CheckResults),
+    Links(Box<LinkResults>),
 }
 
 /// Results in which no two rows share a key, and each measured row has a value for every launch.
@@ -34,9 +38,20 @@ pub enum Origin {
 
 /// Every error and warning names the file.
 pub fn read(path: &Path) -> Result<Stored> {
+    if let Some(file) = stream_of_links(path) {
+        let links = serde_json::from_reader(file).map_err(json::unreadable);
+        return links.map(Stored::Links).map_err(|error| error.about(path.display()));
+    }
     let text = text_file::read(path, LIMIT_BYTES, "split it, or write it without --samples")?;
     let stored = parse(&text, &mut |doubt| warn(format_args!("{}: {doubt}", path.display())));
     stored.map_err(|error| error.about(path.display()))
+}
+
+/// A file of links as we write it may be gigabytes long. Its hosts are limited, and its bytes are not.
+fn stream_of_links(path: &Path) -> Option<BufReader<File>> {
+    // Looking into a pipe would take its bytes away.
+    let mut file = BufReader::new(path.is_file().then(|| File::open(path))?.ok()?);
+    file.fill_buf().ok()?.starts_with(stored::OPENING.as_bytes()).then_some(file)
 }
 
 /// Whether a file is one that mpimark or OMB wrote, even if it is damaged or in a format that is not read.
@@ -47,7 +62,9 @@ pub fn holds_results(path: &Path) -> bool {
     match text.trim_start() {
         page if page.starts_with("<!DOCTYPE html>") => false,
         json if json.starts_with('{') && json.contains("\"schema\"") => true,
-        xml if xml.starts_with("<?xml") => xml.contains("mpimark check"),
+        xml if xml.starts_with("<?xml") => {
+            xml.contains("<testsuite name=\"mpimark ") || xml.contains("mpimark check")
+        }
         text => text.starts_with("benchmark,size,") || omb::has_title(text),
     }
 }
@@ -58,6 +75,7 @@ impl Stored {
         match self {
             Self::Measured(measured) => measured.results.run.complete,
             Self::Checks(checks) => checks.complete,
+            Self::Links(links) => links.run.complete,
             Self::Features(_) => true,
         }
     }

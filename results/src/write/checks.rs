@@ -2,16 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{INCOMPLETE, printable};
+use super::INCOMPLETE;
+use super::xml::{Mark, TestCase, suite};
 use crate::{CheckResult, CheckResults, Verdict};
 
 /// Up to this many checks are listed one by one.
 const FEW: usize = 30;
-
-fn escape(text: &str) -> String {
-    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
-    entities.iter().fold(printable(text), |text, (sign, entity)| text.replace(sign, entity))
-}
 
 fn group(name: &str) -> &str {
     name.split('/').next().unwrap_or(name)
@@ -67,49 +63,22 @@ fn observations(results: &CheckResults) -> String {
     text
 }
 
-/// An expected failure counts as skipped, so that the XML and the exit status agree. A run that is
-/// incomplete has one more test case, which is an error.
+/// An expected failure counts as skipped, so that the XML and the exit status agree.
 pub fn junit(results: &CheckResults) -> String {
-    let element = |check: &CheckResult| match check.verdict {
-        Verdict::Works => None,
-        verdict if verdict == Verdict::Absent || check.expected => Some("skipped"),
-        Verdict::WrongData => Some("failure"),
-        _ => Some("error"),
-    };
-    let count = |name| results.checks.iter().filter(|check| element(check) == Some(name)).count();
-    let unfinished = usize::from(!results.complete);
-    let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  \
-         <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
-        escape(&format!("mpimark check: {}", results.library.name())),
-        results.checks.len() + unfinished,
-        count("failure"),
-        count("error") + unfinished,
-        count("skipped")
-    );
-    for check in &results.checks {
-        xml += &format!(
-            "    <testcase classname=\"{}\" name=\"{}\"",
-            escape(group(&check.name)),
-            escape(&check.name)
-        );
-        let repeat = check.command.iter().map(|command| format!("\nrepeat: {command}")).collect::<String>();
-        let (verdict, body) = (check.verdict.name(), escape(&format!("{}{repeat}", check.detail)));
-        xml += &match element(check) {
-            Some(name) => {
-                format!(">\n      <{name} message=\"{verdict}\">{body}</{name}>\n    </testcase>\n")
-            }
-            None => "/>\n".into(),
+    let case = |check: &CheckResult| {
+        let mark = match check.verdict {
+            Verdict::Works => None,
+            verdict if verdict == Verdict::Absent || check.expected => Some(Mark::Skipped),
+            Verdict::WrongData => Some(Mark::Failure),
+            _ => Some(Mark::Error),
         };
-    }
-    if !results.complete {
-        xml += &format!(
-            "    <testcase classname=\"mpimark\" name=\"complete\">\n      \
-             <error message=\"incomplete\">This list is {INCOMPLETE}.</error>\n    </testcase>\n"
-        );
-    }
-    xml + &format!(
-        "    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
-        escape(&observations(results))
-    )
+        let repeat = check.command.iter().map(|command| format!("\nrepeat: {command}")).collect::<String>();
+        TestCase {
+            class: group(&check.name).into(),
+            name: check.name.clone(),
+            mark: mark.map(|mark| (mark, check.verdict.name(), format!("{}{repeat}", check.detail))),
+        }
+    };
+    let name = format!("mpimark check: {}", results.library.name());
+    suite(&name, results.checks.iter().map(case), results.complete, &observations(results))
 }

@@ -3,10 +3,14 @@
 pub mod checks;
 pub(crate) mod comparison;
 mod csv;
+pub mod links;
+mod rows;
+mod xml;
 
 use std::io::{self, Write};
 
 pub use self::csv::csv;
+pub use self::rows::junit;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What every writer says of a file whose `complete` is false.
@@ -39,4 +43,23 @@ pub(crate) fn printable(text: &str) -> String {
 pub fn figure(value: f64) -> String {
     let decimals = [1000.0, 100.0, 10.0].iter().take_while(|&&bound| value.abs() < bound).count();
     format!("{value:.decimals$}")
+}
+
+/// As `-m` takes them: `512`, `4K`, `1M`.
+pub(crate) fn bytes(size: u64) -> String {
+    let power = if size == 0 { 0 } else { (size.trailing_zeros() / 10).min(4) };
+    format!("{}{}", size >> (10 * power), ["", "K", "M", "G", "T"][power as usize])
+}
+
+/// `1 link`, `2 links`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a, b and 5 more`.
+pub(crate) fn first_few(names: &[String], few: usize) -> String {
+    match names.split_at_checked(few) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
 }

@@ -1,0 +1,17 @@
+//! The links between hosts: what was measured, which of it to measure again, and who is to blame.
+//!
+//! The analysis is pure and needs no baseline: each link is judged by the links like it.
+
+mod blame;
+mod corruption;
+mod diagnosis;
+mod expectation;
+mod grouping;
+mod matrix;
+mod results;
+mod speeds;
+pub(crate) mod stored;
+
+pub use diagnosis::{Diagnosis, Reason, Suspect, TOLERANCE, explain, outliers};
+pub use matrix::{Link, MOST_HOSTS, Matrix};
+pub use results::LinkResults;
