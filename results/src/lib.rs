@@ -38,6 +38,6 @@ pub use merge::Launches;
 pub use parameters::{Parameter, Parameters, Value};
 pub use read::{Measured, Origin, Stored, read};
 pub use results::{Results, SCHEMA};
-pub use row::{Basis, Overlap, RankSpread, Row, SlowestPair, Status, Unit};
-pub use run::{Rank, Run};
+pub use row::{Basis, Congestion, Overlap, RankSpread, Row, Slowdown, SlowestPair, Status, Unit};
+pub use run::{Difference, Rank, Run};
 pub use setup::Setup;

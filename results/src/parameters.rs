@@ -27,6 +27,8 @@ pub enum Parameter {
     /// `cont`, `vect:STRIDE:BLOCK` or `indx:FILE`.
     Derived,
     Pairs,
+    /// The host at the centre of a fan.
+    Hub,
     /// `SENDER:RECEIVER`.
     Threads,
     /// `SENDER:RECEIVER`.
@@ -72,6 +74,7 @@ impl Parameter {
             Self::SeparateBuffers => "separate buffers",
             Self::Derived => "derived datatype",
             Self::Pairs => "pairs",
+            Self::Hub => "hub",
             Self::Threads => "threads",
             Self::Children => "children",
             Self::Partitions => "partitions",

@@ -83,6 +83,8 @@ pub struct Row {
     pub overlap: Option<Overlap>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub slowest_pair: Option<SlowestPair>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub congestion: Option<Congestion>,
     /// The median of each launch: the independent samples.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub launches: Vec<f64>,
@@ -111,6 +113,22 @@ pub struct Overlap {
     pub pure_min: f64,
     pub pure_max: f64,
     pub percent: f64,
+}
+
+/// What other hosts' traffic does to a benchmark. The row's own values are those under that load.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Congestion {
+    pub mean: Slowdown,
+    /// Among the single iterations of all the measuring ranks.
+    pub p99: Slowdown,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Slowdown {
+    pub alone: f64,
+    pub loaded: f64,
+    /// Of the times, so that above 1 is worse for a bandwidth too.
+    pub ratio: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! Where results come from.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,9 @@ pub struct Run {
     /// The MPI tuning variables that were set on rank 0.
     #[serde(default)]
     pub environment: BTreeMap<String, String>,
+    /// Where some hosts have another library or other tuning than the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
     /// Nanoseconds that one reading of the clock takes.
     #[serde(default)]
     pub clock_ns: f64,
@@ -62,4 +66,25 @@ pub struct Rank {
     pub host: String,
     /// The processors that it may run on, as the kernel lists them.
     pub cpus: String,
+}
+
+/// A tuning variable, or a fact about the library, in which ranks on these hosts differ from most.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub hosts: Vec<String>,
+    /// The variable's name, or `library` or `library file`.
+    pub name: String,
+    /// None for a variable that is not set.
+    pub value: Option<String>,
+    pub usual: Option<String>,
+}
+
+impl Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const SHOWN: usize = 8;
+        let (shown, rest) = self.hosts.split_at(self.hosts.len().min(SHOWN));
+        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let [value, usual] = [&self.value, &self.usual].map(|value| value.as_deref().unwrap_or("unset"));
+        write!(f, "{}{more}: {} is {value}, but {usual} elsewhere", shown.join(", "), self.name)
+    }
 }

@@ -27,6 +27,6 @@ pub use settings::{
     Accelerator, Choice, Choices, Derived, Method, Setting, Settings, Sizes, Topology, Validation, limits,
 };
 pub use suite::{all, find};
-pub use sweep::run;
+pub use sweep::{run, run_on_part};
 pub use synchronization::Synchronization;
 pub use validation::CaseValidation;

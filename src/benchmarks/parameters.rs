@@ -64,6 +64,7 @@ fn values(benchmark: &Benchmark, settings: &Settings) -> Vec<(Parameter, Value)>
     );
     values.extend(derived.map(|shape| (Parameter::Derived, Value::Text(shape))));
     values.extend(settings.pairs.map(|pairs| (Parameter::Pairs, number(pairs))));
+    values.extend(settings.hub.clone().map(|hub| (Parameter::Hub, Value::Text(hub))));
     values
 }
 
@@ -98,6 +99,7 @@ impl Settings {
                 Derived::Indexed(file) => format!("datatype indexed {}", file.display()),
             }),
             self.pairs.map(|pairs| format!("pairs {pairs}")),
+            self.hub.as_ref().map(|hub| format!("hub {hub}")),
             self.helpers.map(|[sender, receiver]| format!("threads or children {sender} {receiver}")),
             (self.partitions != default.partitions).then(|| format!("partitions {}", self.partitions)),
             (self.root != default.root).then(|| match self.root {

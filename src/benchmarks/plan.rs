@@ -1,16 +1,17 @@
 //! A benchmark with its settings, checked as far as is possible before MPI starts.
 
-use mpimark_results::{Key, Row};
+use mpimark_results::{Key, Row, stats};
 
 use super::benchmark::{Benchmark, Messages, Repetition};
 use super::cases::{Case, Cases};
-use super::ranks::too_many_pairs;
+use super::ranks::{Ranks, hub_among, too_many_pairs};
 use super::settings::{Choices, Method, Setting, Settings};
 use super::{derived, parameters, topology};
 use crate::built;
 use crate::device::Place;
 use crate::error::{Error, Result};
-use crate::measure::{Conditions, Length, Schedule};
+use crate::job::{Job, Part};
+use crate::measure::{Conditions, Goal, Length, Schedule};
 use crate::mpi::collective::Root;
 use crate::mpi::{Element, Op, Startup};
 
@@ -58,6 +59,15 @@ impl Plan {
         self.settings.derived.iter().try_for_each(|derived| derived::shape(derived).map(drop))?;
         topology::check(&self.settings.topology, ranks)?;
         ranks.map_or(Ok(()), |ranks| self.check_ranks_named(ranks))
+    }
+
+    /// The same in a running job, where only rank 0 reads files and knows the hosts.
+    pub fn check_request_in(&self, job: &Job) -> Result<()> {
+        if !job.is_leader() {
+            return Ok(());
+        }
+        self.settings.hub.iter().try_for_each(|hub| hub_among(&job.hosts(), hub).map(drop))?;
+        self.check_request(Some(job.world().size()))
     }
 
     pub(super) fn check_ranks_named(&self, ranks: usize) -> Result<()> {
@@ -152,8 +162,9 @@ impl Plan {
         let is_adaptive =
             settings.method == Method::Own && settings.iterations.is_none() && !self.validates();
         let budget = settings.budget / f64::from(self.benchmark.passes);
+        let fewest = stats::FEWEST as u64;
         let (warmup, length) = match is_adaptive {
-            true => (1, Length::Adaptive { budget, precision: settings.precision }),
+            true => (1, Length::Adaptive(Goal { budget, precision: settings.precision, fewest })),
             false => (counts.warmup, Length::Fixed(settings.iterations.unwrap_or(counts.iterations))),
         };
         Schedule {
@@ -166,6 +177,15 @@ impl Plan {
 }
 
 impl Benchmark {
+    /// The ranks that `run` gives it, in a job that may have more than it can use.
+    pub fn part(&self, settings: &Settings) -> Part {
+        match self.ranks {
+            Ranks::Two => Part::Pair,
+            Ranks::Pairs if !self.takes(Setting::Pairs) || settings.pairs.is_none() => Part::Even,
+            _ => Part::Whole,
+        }
+    }
+
     /// The row that stands for this whole benchmark, under any settings: one that was skipped or that failed.
     pub fn row(&self, settings: &Settings) -> Row {
         let parameters = parameters::of(self, &settings.clone().restricted(|setting| self.takes(setting)));
@@ -197,7 +217,7 @@ mod tests {
                 .schedule(8, None)
                 .length
             {
-                Length::Adaptive { budget, .. } => Some(budget),
+                Length::Adaptive(goal) => Some(goal.budget),
                 Length::Fixed(_) => None,
             }
         };

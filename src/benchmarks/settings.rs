@@ -126,6 +126,8 @@ pub struct Settings {
     pub vary_window: bool,
     pub separate_buffers: bool,
     pub pairs: Option<usize>,
+    /// The host at the centre of a fan, in lower case.
+    pub hub: Option<String>,
     /// Threads or forked processes, of the sender and of the receiver.
     pub helpers: Option<[usize; 2]>,
     pub partitions: usize,
@@ -167,6 +169,7 @@ impl Default for Settings {
             vary_window: false,
             separate_buffers: false,
             pairs: None,
+            hub: None,
             helpers: None,
             partitions: 8,
             in_place: false,
@@ -193,6 +196,7 @@ pub enum Setting {
     Buffers,
     /// The number of pairs, and the varied window that goes with it.
     Pairs,
+    Hub,
     Threads,
     Children,
     Partitions,
@@ -239,6 +243,7 @@ impl Settings {
             Window: window;
             Buffers: separate_buffers;
             Pairs: pairs, vary_window;
+            Hub: hub;
             Threads | Children: helpers;
             Partitions: partitions;
             Collective: memory_limit, start_by_clock;

@@ -1,6 +1,7 @@
 //! What a plan needs from the running job: partners, a topology, a shape, and room for its sizes.
 //! All ranks agree on every refusal, before any benchmark traffic.
 
+use std::collections::HashMap;
 use std::ffi::c_int;
 
 use super::cases::Case;
@@ -19,7 +20,10 @@ use crate::mpi::{Buffer, Comm, Payload, Shape};
 pub struct Setup<'a> {
     job: &'a Job<'a>,
     plan: &'a Plan,
-    links: Vec<Link>,
+    /// On rank 0 alone.
+    pub all_links: Vec<Link>,
+    own_links: Vec<Link>,
+    link_count: usize,
     pub graph: Option<Graph<'a>>,
     shape: Option<Shape>,
 }
@@ -31,11 +35,17 @@ impl<'a> Setup<'a> {
         if plan.startup().gpu && plan.benchmark.is_iterated() {
             job.require_gpu(plan.settings.assume_gpu_aware)?;
         }
-        let shape = || plan.settings.derived.as_ref().map(derived::shape).transpose();
-        let (links, shape) = world.agree(check_job(job, plan).and_then(|links| Ok((links, shape()?))))?;
+        world.agree(check_job(job, plan))?;
+        let (all_links, shape) = world.on_first(|| {
+            let links = plan.benchmark.ranks.links(&job.hosts(), &plan.settings)?;
+            plan.check_ranks_named(world.size())?;
+            Ok((links, plan.settings.derived.as_ref().map(derived::shape).transpose()?))
+        })?;
+        let (link_count, shape) = world.broadcast(&(all_links.len(), shape))?;
+        let own_links = world.scatter(&by_rank(&all_links, job.ranks.len()))?;
         let among_neighbors = plan.benchmark.takes(Setting::Topology);
         let graph = among_neighbors.then(|| Graph::new(world, &plan.settings.topology)).transpose()?;
-        let setup = Self { job, plan, links, graph, shape };
+        let setup = Self { job, plan, all_links, own_links, link_count, graph, shape };
         if let Err(refusal) = survive(setup.check_sizes())? {
             setup.free()?;
             return Err(JobError::Shared(refusal));
@@ -48,9 +58,9 @@ impl<'a> Setup<'a> {
     }
 
     pub fn context(&self) -> Context<'_> {
-        let Self { job, plan, links, .. } = self;
+        let Self { job, plan, own_links: ref links, link_count, .. } = *self;
         let (settings, choices, conditions) = (&plan.settings, plan.choices, plan.conditions());
-        Context { job, comm: self.comm(), links, settings, choices, conditions }
+        Context { job, comm: self.comm(), links, link_count, settings, choices, conditions }
     }
 
     fn comm(&self) -> &Comm<'_> {
@@ -99,7 +109,7 @@ impl<'a> Setup<'a> {
     }
 
     fn place(&self) -> Place {
-        let is_sender = self.links.iter().any(|link| link.sender == self.comm().rank());
+        let is_sender = self.own_links.iter().any(|link| link.sender == self.comm().rank());
         self.plan.choices.places[usize::from(!is_sender)]
     }
 
@@ -110,9 +120,7 @@ impl<'a> Setup<'a> {
         trials.retain(|&(_, size)| self.reason_to_drop(size).is_none());
 
         let room = trials.iter().map(|&(case, size)| self.room(case, size)).max().unwrap_or(0);
-        let needs = self.job.world().all_gather(&(self.job.own_host().clone(), self.footprint(room)))?;
-        let on_this_host = needs.iter().filter(|(host, _)| host == self.job.own_host());
-        let needed = on_this_host.fold(0, |sum: usize, &(_, bytes)| sum.saturating_add(bytes));
+        let needed = self.sum_over_host(self.footprint(room))?;
 
         self.job.world().agree(match dropped {
             Some((size, reason)) if trials.is_empty() => {
@@ -123,6 +131,16 @@ impl<'a> Setup<'a> {
                 .try_for_each(|&(case, size)| self.check_counts(case, size))
                 .and(check_memory(needed)),
         })
+    }
+
+    /// Collective.
+    fn sum_over_host(&self, bytes: usize) -> Result<usize> {
+        let (world, hosts, mut sums) = (self.job.world(), self.job.hosts(), HashMap::<&str, usize>::new());
+        for (host, bytes) in hosts.iter().zip(world.gather(&bytes)?) {
+            let sum = sums.entry(host).or_default();
+            *sum = sum.saturating_add(bytes);
+        }
+        world.scatter(&Vec::from_iter(hosts.iter().map(|host| sums[host])))
     }
 
     fn check_counts(&self, case: Case, size: usize) -> Result<()> {
@@ -147,18 +165,24 @@ impl<'a> Setup<'a> {
     }
 }
 
-/// Whether the job has the ranks and threads that the plan needs. Gives the links between the ranks.
-fn check_job(job: &Job, plan: &Plan) -> Result<Vec<Link>> {
+/// The links that each rank is on.
+fn by_rank(links: &[Link], ranks: usize) -> Vec<Vec<Link>> {
+    let mut own = vec![Vec::new(); ranks];
+    links
+        .iter()
+        .for_each(|&link| [link.sender, link.receiver].into_iter().for_each(|rank| own[rank].push(link)));
+    own
+}
+
+/// Whether this rank can do what the plan asks.
+fn check_job(job: &Job, plan: &Plan) -> Result<()> {
     job.runtime.require(plan.startup().threads)?;
     if plan.conditions().validation.is_some() && job.is_heterogeneous() {
         return Err(Error::lacking(
             "validation compares bytes, and these ranks represent data differently; see `mpimark hosts`",
         ));
     }
-    plan.settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())?;
-    let hosts: Vec<&str> = job.ranks.iter().map(|rank| rank.host.as_str()).collect();
-    let links = plan.benchmark.ranks.links(&hosts, plan.settings.pairs)?;
-    plan.check_ranks_named(hosts.len()).map(|()| links)
+    plan.settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())
 }
 
 /// Touching more memory than there is would end in the kernel's killer, not in an error.

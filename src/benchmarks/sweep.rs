@@ -28,6 +28,11 @@ pub fn run(job: &Job, plan: &Plan, listener: &mut dyn Listener) -> JobResult<()>
     outcome.map_err(JobError::Shared)
 }
 
+/// The same on as many of the job's ranks as the benchmark can use. Collective.
+pub fn run_on_part(job: &Job, plan: &Plan, listener: &mut dyn Listener) -> JobResult<()> {
+    job.in_part(plan.benchmark.part(&plan.settings), |part| run(part, plan, listener))
+}
+
 struct Sweeper<'a> {
     plan: &'a Plan,
     setup: &'a Setup<'a>,
@@ -39,8 +44,7 @@ struct Sweeper<'a> {
 impl Sweeper<'_> {
     /// If rank 0 cannot write, all ranks stop.
     fn emit(&mut self, event: Event) -> JobResult<()> {
-        let job = self.context.job;
-        job.world().agree(if job.is_leader() { self.listener.on_event(self.plan, event) } else { Ok(()) })
+        self.context.job.world().on_first(|| self.listener.on_event(self.plan, event))
     }
 
     fn warn(&self, message: impl std::fmt::Display) {
@@ -50,10 +54,10 @@ impl Sweeper<'_> {
     }
 
     fn cases(&mut self) -> JobResult<()> {
-        let (plan, Context { job, comm, links, .. }) = (self.plan, self.context);
+        let (plan, Context { job, comm, link_count, .. }) = (self.plan, self.context);
         plan.cases.refusals.iter().for_each(|refusal| self.warn(format_args!("left out: {refusal}")));
         let topology = self.setup.graph.as_ref().map(|graph| (&graph.sides[..], graph.seconds));
-        self.emit(Event::Begin(Preamble { ranks: comm.size(), pairs: links.len(), topology }))?;
+        self.emit(Event::Begin(Preamble { ranks: comm.size(), pairs: link_count, topology }))?;
 
         let mut validated = Vec::new();
         let emitted =
@@ -115,7 +119,10 @@ impl Sweeper<'_> {
 
         let transmitted = payload.transmitted_bytes();
         payload.free()?;
-        let mut row = metric.fill(plan.row(case, size, window), &timing, &plan.settings);
+        let mut row = plan.row(case, size, window);
+        if context.job.is_leader() {
+            row = metric.fill(row, &timing, &plan.settings);
+        }
         row.transmitted = (self.setup.is_shaped() || transmitted != size).then_some(transmitted as u64);
         row.overlap = overlap;
         row.slowest_pair = self.slowest_pair(&timing, metric);
@@ -133,11 +140,16 @@ impl Sweeper<'_> {
         Ok((row, Some(validation)))
     }
 
+    /// The hub of a fan answers no sender before it has heard from all, so their times cannot tell them apart.
     fn slowest_pair(&self, timing: &Timing, metric: Metric) -> Option<SlowestPair> {
-        let Context { job, links, .. } = self.context;
-        let (sender, seconds) = timing.slowest();
-        let has_many_senders = matches!(self.plan.benchmark.ranks, Ranks::Pairs | Ranks::FanIn);
-        let link = links.iter().find(|link| has_many_senders && link.sender == sender)?;
+        let (job, links) = (self.context.job, &self.setup.all_links);
+        let (sender, seconds) = timing.straggler()?;
+        let are_timed_apart = match self.plan.benchmark.ranks {
+            Ranks::Pairs => true,
+            Ranks::FanIn => links.len() == 1,
+            _ => false,
+        };
+        let link = links.iter().find(|link| are_timed_apart && link.sender == sender)?;
         let ranks = [link.sender, link.receiver];
         let share = if matches!(metric, Metric::Bandwidth { .. }) { links.len() } else { 1 };
         let hosts = ranks.map(|rank| job.ranks[rank].host.clone());

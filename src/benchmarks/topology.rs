@@ -1,4 +1,4 @@
-//! The neighbours of a rank: on a periodic grid, or in a graph from a file.
+//! The neighbours of a rank: on a periodic grid, or in a graph from a file that rank 0 reads.
 
 use std::path::Path;
 
@@ -21,7 +21,10 @@ impl<'a> Graph<'a> {
     /// Collective.
     pub fn new(world: &'a Comm, topology: &Topology) -> JobResult<Self> {
         let (sides, neighbors) = match *topology {
-            Topology::Graph(ref path) => (Vec::new(), in_graph(path, world.rank(), Some(world.size()))),
+            Topology::Graph(ref path) => {
+                let all = world.on_first(|| in_graph(path, world.size()))?;
+                (Vec::new(), Ok(world.scatter(&all)?))
+            }
             Topology::Grid { dimensions, radius } => {
                 let sides = mpi::balanced_dimensions(world, dimensions)?;
                 let neighbors = on_grid(&sides, radius, world.rank());
@@ -47,7 +50,8 @@ impl<'a> Graph<'a> {
 /// Finds what can be found without a job: a bad file and, given the number of ranks, too few of them.
 pub fn check(topology: &Topology, ranks: Option<usize>) -> Result<()> {
     match (topology, ranks) {
-        (Topology::Graph(path), _) => in_graph(path, 0, ranks).map(drop),
+        (Topology::Graph(path), None) => edges(path, None).map(drop),
+        (Topology::Graph(path), Some(ranks)) => in_graph(path, ranks).map(drop),
         (&Topology::Grid { dimensions, radius }, Some(ranks)) if (dimensions, radius) != (1, 1) => {
             let needed = (2 * radius + 1).saturating_pow(dimensions as u32);
             if ranks < needed {
@@ -87,18 +91,29 @@ fn on_grid(sides: &[usize], radius: usize, rank: usize) -> Result<Neighbors> {
     within_limit(Neighbors { sources: cells.clone(), destinations: cells })
 }
 
-fn in_graph(path: &Path, rank: usize, ranks: Option<usize>) -> Result<Neighbors> {
-    let mut neighbors = Neighbors::default();
-    for Pair { line, values: [source, destination] } in pair_file::read(path, ["SOURCE", "DEST"])? {
-        let highest = source.max(destination);
-        if let Some(ranks) = ranks.filter(|&ranks| highest >= ranks) {
-            let why = format!("there is no rank {highest}: this job has ranks 0 to {}", ranks - 1);
-            return Err(pair_file::error_at(path, line, why));
+/// Each edge of a file as its source and destination.
+fn edges(path: &Path, ranks: Option<usize>) -> Result<Vec<[usize; 2]>> {
+    let edge = |Pair { line, values }: Pair| {
+        let highest = values[0].max(values[1]);
+        match ranks.filter(|&ranks| highest >= ranks) {
+            Some(ranks) => {
+                let why = format!("there is no rank {highest}: this job has ranks 0 to {}", ranks - 1);
+                Err(pair_file::error_at(path, line, why))
+            }
+            None => Ok(values),
         }
-        neighbors.destinations.extend((source == rank).then_some(destination));
-        neighbors.sources.extend((destination == rank).then_some(source));
+    };
+    pair_file::read(path, ["SOURCE", "DEST"])?.into_iter().map(edge).collect()
+}
+
+/// The neighbours of each rank.
+fn in_graph(path: &Path, ranks: usize) -> Result<Vec<Neighbors>> {
+    let mut all = vec![Neighbors::default(); ranks];
+    for [source, destination] in edges(path, Some(ranks))? {
+        all[source].destinations.push(destination);
+        all[destination].sources.push(source);
     }
-    within_limit(neighbors)
+    all.into_iter().map(within_limit).collect()
 }
 
 fn within_limit(neighbors: Neighbors) -> Result<Neighbors> {

@@ -17,7 +17,10 @@ pub struct Context<'a> {
     pub job: &'a Job<'a>,
     /// The job's world, or the same ranks with a topology.
     pub comm: &'a Comm<'a>,
+    /// Those that this rank is on.
     pub links: &'a [Link],
+    /// How many the whole job has.
+    pub link_count: usize,
     pub settings: &'a Settings,
     pub choices: Choices,
     pub conditions: Conditions,
@@ -41,9 +44,8 @@ pub struct Measurement {
 }
 
 impl Context<'_> {
-    /// The links that this rank is on.
     pub fn own_links(&self) -> impl Iterator<Item = Link> {
-        self.links.iter().copied().filter(|link| link.has(self.comm.rank()))
+        self.links.iter().copied()
     }
 }
 

@@ -13,7 +13,7 @@ use crate::validate::{Findings, Mismatch};
 /// The outcome of one pair of type and operation.
 pub struct CaseValidation {
     pub case: Case,
-    /// The first mismatch of each rank that had one; none for a pass.
+    /// None for a pass. Rank 0 has the first of each rank that had one, and the others have the earliest.
     pub mismatches: Vec<Mismatch>,
     /// The last size that was run.
     pub size: usize,
@@ -24,10 +24,15 @@ impl CaseValidation {
     pub fn agree(comm: &Comm, case: Case, size: usize, findings: &Findings) -> Result<Self> {
         let own = findings.mismatches.first().cloned();
         let anywhere = comm.max(f64::from(own.is_some()))? > 0.0;
-        let mut mismatches: Vec<_> = if anywhere { comm.all_gather(&own)? } else { Vec::new() };
+        let mut mismatches: Vec<Mismatch> = Vec::new();
+        if anywhere {
+            mismatches.extend(comm.gather(&own)?.into_iter().flatten());
+            let earliest = comm.broadcast(&mismatches.iter().min_by_key(|it| it.iteration).cloned())?;
+            mismatches.extend(earliest.filter(|_| comm.rank() > 0));
+        }
         // Even if the library garbles the agreement, a rank keeps what it saw itself.
-        mismatches.extend(mismatches.is_empty().then_some(own));
-        Ok(Self { case, size, mismatches: mismatches.into_iter().flatten().collect() })
+        mismatches.extend(own.filter(|_| mismatches.is_empty()));
+        Ok(Self { case, size, mismatches })
     }
 
     pub fn passed(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::built;
 use crate::error::{JobError, JobResult, Kind, Result};
-use crate::job::Job;
+use crate::job::{Job, Part};
 use crate::mpi::{Comm, Runtime, Startup};
 
 /// Called now and then by a long check, to show that it is getting on.
@@ -104,7 +104,7 @@ impl Check {
             Err(error) => Err(error),
             Ok(remark) => job.world().agree(Ok(remark)),
         };
-        if self.takes_two { job.in_pair(body) } else { body(job) }
+        if self.takes_two { job.in_part(Part::Pair, body) } else { body(job) }
     }
 }
 

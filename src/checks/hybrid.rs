@@ -63,7 +63,7 @@ fn fetch_for_workers(runtime: &Runtime, threads: Threads) -> Result<()> {
     runtime.require(threads.max(Threads::Funneled))?;
     let comm = runtime.world();
     let (rank, next) = (comm.rank(), (comm.rank() + 1) % comm.size());
-    let window = Window::new(comm, WindowKind::Allocate, ROUNDS * WORKERS * SHARE)?;
+    let window = Window::new(comm, WindowKind::Allocate, ROUNDS * WORKERS * SHARE, next)?;
     window.locked(rank, Lock::Exclusive, |_| {
         (0..ROUNDS * WORKERS).try_for_each(|index| window.memory().upload(index * SHARE, &share(rank, index)))
     })?;

@@ -52,7 +52,7 @@ fn waiting(world: &Comm, comm: &Comm, operation: &'static Operation, count: usiz
     collective.run()?;
     let last = comm.size() - 1;
     let mut is_awaited =
-        |late| world.early_leavers(late, || collective.run()).map(|leavers| leavers.len() < last);
+        |late| world.count(world.leaves_early(late, || collective.run())?).map(|leavers| leavers < last);
     Ok(match (is_awaited(0)?, is_awaited(last)?) {
         (true, true) => "waits for a late first or last rank",
         (true, false) => "waits for a late first rank only",
@@ -70,6 +70,5 @@ fn confused_buffers(comm: &Comm, operation: &'static Operation, null: bool) -> R
         Err(error) if !error.is_failed_call() => return Err(error),
         outcome => outcome.is_err(),
     };
-    Ok(if comm.all_gather(&is_refused)?.contains(&true) { "refused with an error" } else { "accepted" }
-        .into())
+    Ok(if comm.count(is_refused)? > 0 { "refused with an error" } else { "accepted" }.into())
 }

@@ -2,7 +2,8 @@
 
 use super::check::Check;
 use super::expect::{expect, expect_all};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::measure::Pulse;
 use crate::mpi::{Buffer, Comm, Element, Lock, Message, Op, Payload, Target, Window, WindowKind};
 use crate::random::{key, mix};
 
@@ -42,7 +43,7 @@ fn lone_exposer(comm: &Comm, kind: WindowKind) -> Result<()> {
     let (own, fetched) = (Message::new(&payload)?, Message::new(&payload)?);
     own.buffer().upload(0, &bytes_of(rank, BLOCK))?;
 
-    let window = Window::new(comm, kind, if rank == 0 { BLOCK * comm.size() } else { 0 })?;
+    let window = Window::new(comm, kind, if rank == 0 { BLOCK * comm.size() } else { 0 }, 0)?;
     let block = |rank| Target { rank: 0, offset: rank * BLOCK };
     window.fenced(2, |epoch, index| {
         if index == 0 { epoch.put(&own, block(rank)) } else { epoch.get(&fetched, block(next)) }
@@ -59,7 +60,7 @@ fn odd_sizes(comm: &Comm, kind: WindowKind) -> Result<()> {
         let payload = Payload::new(Element::UINT8_T, len, false)?;
         let message = Message::new(&payload)?;
         message.buffer().upload(0, &bytes_of(rank, len))?;
-        let window = Window::new(comm, kind, len)?;
+        let window = Window::new(comm, kind, len, (rank + 1) % ranks)?;
         window.fenced(1, |epoch, _| epoch.put(&message, Target { rank: (rank + 1) % ranks, offset: 0 }))?;
         let (expected, actual) = (bytes_of((rank + ranks - 1) % ranks, len), contents(window.memory())?);
         verdict = verdict.and(expect_all(&format!("a window of {len} bytes"), &expected, &actual));
@@ -70,7 +71,9 @@ fn odd_sizes(comm: &Comm, kind: WindowKind) -> Result<()> {
 
 /// All ranks draw tickets from one counter at once. Each ticket must be drawn exactly once.
 fn counter(comm: &Comm, kind: WindowKind) -> Result<()> {
-    const DRAWS: usize = 100;
+    // A large job draws fewer on each rank, so that a wave stays short.
+    const WAVES: usize = 10;
+    let draws = (1000 / comm.size()).clamp(1, 10);
     let read = |buffer: &Buffer| {
         let mut bytes = [0; 8];
         buffer.download(0, &mut bytes).map(|()| i64::from_ne_bytes(bytes))
@@ -79,22 +82,29 @@ fn counter(comm: &Comm, kind: WindowKind) -> Result<()> {
     let (one, ticket) = (Message::new(&payload)?, Message::new(&payload)?);
     one.buffer().upload(0, &1i64.to_ne_bytes())?;
 
-    let window = Window::new(comm, kind, 64)?;
+    let window = Window::new(comm, kind, 64, 0)?;
     let tickets = window.all_locked(|epoch| {
         let draw = |_| {
             epoch.fetch_and_op(&one, &ticket, Op::Sum, Target { rank: 0, offset: 0 })?;
             epoch.flush(0)?;
             read(ticket.buffer())
         };
-        (0..DRAWS).map(draw).collect::<Result<Vec<i64>, Error>>()
+        let (mut tickets, mut pulse) = (Vec::new(), Pulse::start());
+        for _ in 0..WAVES {
+            tickets.extend((0..draws).map(draw).collect::<Result<Vec<i64>>>()?);
+            comm.meet()?;
+            pulse.beat()?;
+        }
+        Ok(tickets)
     })?;
     comm.meet()?;
     let count = window.locked(comm.rank(), Lock::Exclusive, |_| read(window.memory()))?;
     window.free()?;
 
-    let mut drawn = comm.all_gather(&tickets)?.concat();
+    // The other ranks have no tickets to look at, and nobody has touched their counters.
+    let mut drawn = comm.gather(&tickets)?.concat();
     drawn.sort_unstable();
     let total = drawn.len() as i64;
     expect_all("the tickets in order", &Vec::from_iter(0..total), &drawn)?;
-    expect("the counter", if comm.rank() == 0 { total } else { 0 }, count)
+    expect("the counter", total, count)
 }

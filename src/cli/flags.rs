@@ -268,6 +268,12 @@ pub static FLAGS: &[Flag] = &[
         set: set!(settings.vary_window = true),
     },
     Flag {
+        short: None, long: "hub", takes: Value("HOST"), reach: Everywhere,
+        setting: Some(Setting::Hub),
+        help: |_| "The host at the centre of a fan [default: the one whose name sorts first]".into(),
+        set: set!(|text| settings.hub = Some(text.trim().to_lowercase())),
+    },
+    Flag {
         short: Some('q'), long: "partitions", takes: Value("N"), reach: Everywhere,
         setting: Some(Setting::Partitions),
         help: |subject| format!("Partitions in a message, or the most below that which divide it [default: {}]", subject.defaults().partitions),

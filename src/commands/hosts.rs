@@ -1,4 +1,4 @@
-//! `mpimark hosts`: where the ranks run, and whether they represent data alike.
+//! `mpimark hosts`: where the ranks run, whether they represent data alike, and which hosts are set up differently.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,7 @@ use crate::error::JobResult;
 use crate::job::{self, Job};
 use crate::mpi::Startup;
 use crate::output;
-use mpimark_results::SCHEMA;
-use mpimark_results::write;
+use mpimark_results::{Difference, SCHEMA, write};
 
 #[derive(Serialize)]
 struct Survey<'a> {
@@ -18,6 +17,7 @@ struct Survey<'a> {
     heterogeneous: bool,
     nodes: Vec<Node<'a>>,
     ranks: Vec<Rank<'a>>,
+    differences: &'a [Difference],
 }
 
 #[derive(Serialize)]
@@ -45,7 +45,7 @@ pub fn hosts(format: HostsFormat) -> JobResult<()> {
                 Survey::of(job).text()
             })
         };
-        job.world().agree(if job.is_leader() { write() } else { Ok(()) })
+        job.world().on_first(write)
     })
 }
 
@@ -70,6 +70,7 @@ impl<'a> Survey<'a> {
             heterogeneous: job.is_heterogeneous(),
             nodes: on_host.into_iter().map(node).collect(),
             ranks,
+            differences: &job.differences,
         }
     }
 
@@ -81,10 +82,10 @@ impl<'a> Survey<'a> {
             text += &format!("{rank:>4}  {host:width$}  {class:>5}  {cpus}\n");
         }
         text += &format!("\nworld: {}\n", answer(self.heterogeneous));
-        text + &self
-            .nodes
-            .iter()
-            .map(|node| format!("node {}: {}\n", node.host, answer(node.heterogeneous)))
-            .collect::<String>()
+        text.extend(
+            self.nodes.iter().map(|node| format!("node {}: {}\n", node.host, answer(node.heterogeneous))),
+        );
+        text.extend(self.differences.iter().map(|difference| format!("odd host {difference}\n")));
+        text
     }
 }

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::error::{self, JobResult, Result, survive};
 use crate::job::{self, Job};
 use crate::launch::{Assignment, Record, Reporter};
+use crate::measure;
 use crate::mpi::Startup;
 
 /// A static, because warnings and aborts come from anywhere.
@@ -44,6 +45,9 @@ pub fn perform_all<T>(
         let world = job.world();
         let report_once = |record| if job.is_leader() { report(&record) } else { Ok(()) };
         is_first_or_last = [0, world.size() - 1].contains(&world.rank());
+        if job.is_leader() {
+            measure::on_progress(|| REPORTER.get().map_or(Ok(()), Reporter::progress));
+        }
         world.agree(admit(job))?;
         report_once(Record::Started(Run { command: String::new(), ..job.describe(method)? }.into()))?;
         // The barriers keep all ranks in the task that rank 0 has last reported, so that a casualty on any

@@ -1,10 +1,10 @@
 //! The circumstances of a run that a reader of its results needs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use mpimark_results::{Library, Run};
+use mpimark_results::{Library, Rank, Run};
 
 use crate::error::warn;
 use crate::mpi::process;
@@ -49,6 +49,27 @@ const NOT_TUNING: &[&str] = &[
     "UUID",
 ];
 
+/// Parts of the names of further variables that only a launcher reads or sets, so that hosts may differ in them.
+const LAUNCHERS_OWN: &[&str] = &[
+    "PRTE_MCA_",
+    "_MCA_grpcomm",
+    "_MCA_odls",
+    "_MCA_oob",
+    "_MCA_plm",
+    "_MCA_ras",
+    "_MCA_rmaps",
+    "_MCA_routed",
+    "I_MPI_HYDRA_",
+    "I_MPI_PERHOST",
+    "I_MPI_ROOT",
+    "_COMM_WORLD_",
+    "_NODE_ID",
+];
+
+pub fn is_launchers_own(variable: &str) -> bool {
+    LAUNCHERS_OWN.iter().any(|part| variable.contains(part))
+}
+
 pub fn tuning_variables() -> BTreeMap<String, String> {
     let all = std::env::vars_os()
         .map(|(name, value)| [name, value].map(|text| text.to_string_lossy().into_owned()));
@@ -70,6 +91,18 @@ pub fn warn_of_another_library() {
         let (loaded, probed) = (loaded.display(), built::LIBRARY_FILE);
         warn(format_args!("loaded {loaded}, but was built against {probed}; check LD_LIBRARY_PATH"));
     }
+}
+
+/// The path and the size of the loaded library: two builds often share a path and a version.
+pub fn library_file() -> Option<String> {
+    let path = process::loaded_library()?;
+    Some(format!("{} ({} bytes)", path.display(), path.metadata().ok()?.len()))
+}
+
+/// Each host once, in the order of its first rank.
+pub fn hosts_of(ranks: &[Rank]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    ranks.iter().map(|rank| &rank.host).filter(|&host| seen.insert(host)).cloned().collect()
 }
 
 /// What is known of a run of this process before any rank has started.

@@ -1,64 +1,108 @@
-//! A running job as one rank sees it: the world, and what is known of the other ranks.
+//! A running job as one rank sees it. Only rank 0 knows of the other ranks.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use mpimark_results::{Library, Rank, Run};
+use mpimark_results::{Difference, Library, Rank, Run};
 
-use super::provenance::{planned_run, substituted_library};
-use crate::error::{Error, JobResult, Result, survive};
+use super::differences::{self, Configuration};
+use super::part::Part;
+use super::provenance::{hosts_of, is_launchers_own, library_file, planned_run, substituted_library};
+use crate::error::{Error, JobError, JobResult, Result, survive};
 use crate::measure::clock_cost;
 use crate::mpi::{self, Comm, Runtime, process};
 use crate::{built, device, surroundings};
 
+/// Rank 0 gathers up to 2 GiB in one call, which leaves each of this many ranks 2 KiB.
+const MOST_RANKS: usize = 1 << 20;
+
 pub struct Job<'a> {
     pub runtime: &'a Runtime,
     world: &'a Comm<'a>,
+    /// By rank, on rank 0 alone.
     pub ranks: Vec<Rank>,
-    /// By rank: equal for ranks that represent data alike.
+    /// The same: equal for ranks that represent data alike.
     pub fingerprints: Vec<u64>,
+    /// On rank 0 alone.
+    pub differences: Vec<Difference>,
     /// Seconds for one reading of the clock, on the rank where it takes longest.
     pub clock_cost: f64,
+    is_heterogeneous: bool,
+    own: Profile,
+}
+
+/// What a rank finds out about itself.
+#[derive(Clone)]
+struct Profile {
+    place: Rank,
+    fingerprint: u64,
+    clock_cost: f64,
     tuning: BTreeMap<String, String>,
 }
 
 impl<'a> Job<'a> {
-    pub(super) fn assemble(runtime: &'a Runtime, tuning: BTreeMap<String, String>) -> Result<Self> {
-        let own = Rank {
+    pub(super) fn assemble(runtime: &'a Runtime, tuning: BTreeMap<String, String>) -> JobResult<Self> {
+        let world = runtime.world();
+        if world.size() > MOST_RANKS {
+            let refusal =
+                format!("a job may have at most {MOST_RANKS} ranks, but this one has {}", world.size());
+            return Err(JobError::Shared(Error::usage(refusal)));
+        }
+        let place = Rank {
             host: runtime.host_name()?,
             cpus: surroundings::own_status("Cpus_allowed_list").unwrap_or("unknown".into()),
         };
-        let (ranks, fingerprints) =
-            runtime.world().all_gather(&(own, runtime.world().fingerprint()?))?.into_iter().unzip();
+        let own = Profile { place, fingerprint: world.fingerprint()?, clock_cost: clock_cost(world), tuning };
+        let job = Self::among(runtime, world, own)?;
+        Ok(Self { differences: job.find_differences()?, ..job })
+    }
+
+    /// Collective.
+    fn among(runtime: &'a Runtime, world: &'a Comm<'a>, own: Profile) -> Result<Self> {
+        let (ranks, fingerprints): (_, Vec<u64>) =
+            world.gather(&(own.place.clone(), own.fingerprint))?.into_iter().unzip();
+        let is_heterogeneous = world.broadcast(&fingerprints.iter().any(|&it| it != own.fingerprint))?;
+        let clock_cost = world.max(own.clock_cost)?;
         Ok(Self {
             runtime,
-            world: runtime.world(),
+            world,
             ranks,
             fingerprints,
-            clock_cost: runtime.world().max(clock_cost(runtime.world()))?,
-            tuning,
+            differences: Vec::new(),
+            clock_cost,
+            is_heterogeneous,
+            own,
         })
+    }
+
+    /// Collective. Only ranks that differ from rank 0 send their configuration.
+    fn find_differences(&self) -> Result<Vec<Difference>> {
+        let mut own: Configuration = self.own.tuning.clone();
+        own.retain(|name, _| !is_launchers_own(name));
+        own.insert("library".into(), self.runtime.library_version()?);
+        own.extend(library_file().map(|file| ("library file".into(), file)));
+
+        let first = self.world.broadcast(&own)?;
+        let others = self.world.gather(&Some(own).filter(|own| *own != first))?;
+        let ranks =
+            self.ranks.iter().zip(&others).map(|(rank, own)| (&*rank.host, own.as_ref().unwrap_or(&first)));
+        Ok(differences::among(&Vec::from_iter(ranks)))
     }
 
     pub fn world(&self) -> &'a Comm<'a> {
         self.world
     }
 
-    /// Does `work` on the first and the last rank, as a job of two, while the others sleep. Collective.
-    pub fn in_pair<T: Default>(&self, work: impl FnOnce(&Job) -> JobResult<T>) -> JobResult<T> {
-        let members = [0, self.world.size() - 1];
-        if members == [0, 1] {
+    /// Does `work` on some of the ranks, as a job of their own, while the others sleep. Collective.
+    pub fn in_part<T: Default>(&self, part: Part, work: impl FnOnce(&Job) -> JobResult<T>) -> JobResult<T> {
+        if part.is_whole(self.world.size()) {
             return work(self);
         }
-        let is_member = members.contains(&self.world.rank());
+        let is_member = self.world.scatter(&part.members(&self.ranks))?;
         let comm = self.world.split(is_member.into())?;
-        let pair = Job {
-            world: &comm,
-            ranks: members.map(|rank| self.ranks[rank].clone()).into(),
-            fingerprints: members.map(|rank| self.fingerprints[rank]).into(),
-            tuning: self.tuning.clone(),
-            ..*self
+        let outcome = match is_member {
+            true => survive(work(&Job::among(self.runtime, &comm, self.own.clone())?))?,
+            false => Ok(T::default()),
         };
-        let outcome = if is_member { survive(work(&pair))? } else { Ok(T::default()) };
         self.world.meet_asleep()?;
         comm.free()?;
         self.world.agree(outcome)
@@ -70,7 +114,12 @@ impl<'a> Job<'a> {
     }
 
     pub fn own_host(&self) -> &String {
-        &self.ranks[self.world().rank()].host
+        &self.own.place.host
+    }
+
+    /// Each rank's host, on rank 0 alone.
+    pub fn hosts(&self) -> Vec<&str> {
+        self.ranks.iter().map(|rank| rank.host.as_str()).collect()
     }
 
     /// Fails on all ranks unless each has a GPU and, short of `assume_aware`, an MPI that says it can use it.
@@ -89,11 +138,12 @@ impl<'a> Job<'a> {
     }
 
     pub fn is_heterogeneous(&self) -> bool {
-        self.fingerprints.iter().any(|&fingerprint| fingerprint != self.fingerprints[0])
+        self.is_heterogeneous
     }
 
+    /// Only rank 0's lists the ranks.
     pub fn describe(&self, method: String) -> Result<Run> {
-        let (planned, mut seen) = (planned_run(method), HashSet::new());
+        let planned = planned_run(method);
         Ok(Run {
             library: Library {
                 loaded: self.runtime.library_version()?,
@@ -101,18 +151,13 @@ impl<'a> Job<'a> {
                 substituted: substituted_library().is_some(),
                 ..planned.library
             },
-            hosts: self
-                .ranks
-                .iter()
-                .map(|rank| &rank.host)
-                .filter(|&host| seen.insert(host))
-                .cloned()
-                .collect(),
-            ranks: self.ranks.len(),
+            hosts: hosts_of(&self.ranks),
+            ranks: self.world.size(),
             heterogeneous: self.is_heterogeneous(),
             binding: self.ranks.clone(),
             gpu: device::name_in_use(),
-            environment: self.tuning.clone(),
+            environment: self.own.tuning.clone(),
+            differences: self.differences.clone(),
             clock_ns: self.clock_cost * 1e9,
             ..planned
         })

@@ -138,7 +138,7 @@ fn windows_keep_their_guarantees() {
 /// Rank 0 exposes nothing, and reaches into what rank 1 exposes.
 fn exercise(world: &Comm, kind: WindowKind) -> Result<()> {
     let is_origin = world.rank() == 0;
-    let window = Window::new(world, kind, if is_origin { 0 } else { LEN })?;
+    let window = Window::new(world, kind, if is_origin { 0 } else { LEN }, 1)?;
     let payload = Payload::new(Element::CHAR, 8, false)?;
     let message = Message::new(&payload)?;
     message.buffer().upload(0, &[7; 8])?;
@@ -160,7 +160,7 @@ fn exercise(world: &Comm, kind: WindowKind) -> Result<()> {
     window.free()?;
 
     // Each rank gets the exclusive lock only if the other's failed access gave it back.
-    let window = Window::new(world, kind, LEN)?;
+    let window = Window::new(world, kind, LEN, 1)?;
     let past_the_end = Target { rank: 1, offset: LEN };
     let locked = window.locked(1, Lock::Exclusive, |epoch| epoch.put(&message, past_the_end));
     assert_eq!(locked.err().map(|error| error.kind), Some(Kind::Bug), "{kind:?}");

@@ -30,17 +30,23 @@ impl Encoder {
 
     /// The lines for a record, which must not hold a newline itself.
     pub fn encode(&mut self, record: &str) -> String {
-        let mut lines = String::new();
-        for part in format!("{record}\n").as_bytes().chunks(PAYLOAD) {
-            let mut bytes = [&self.sender.to_be_bytes()[..], &self.next.to_be_bytes(), part].concat();
-            bytes.resize(bytes.len() + PAYLOAD - part.len(), b'\n');
-            bytes.extend(crc32fast::hash(&bytes).to_be_bytes());
-            let digits =
-                bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|it| DIGITS[usize::from(it)]);
-            lines.extend([b'{'].into_iter().chain(digits).chain(*b"}\n").map(char::from));
-            self.next = self.next.wrapping_add(1);
-        }
-        lines
+        let text = format!("{record}\n");
+        text.as_bytes().chunks(PAYLOAD).flat_map(|part| self.line(part)).map(char::from).collect()
+    }
+
+    /// The line for a part of a record that fits one frame.
+    pub fn line(&mut self, part: &[u8]) -> [u8; WIDTH + 3] {
+        let mut bytes = [b'\n'; WIDTH / 2];
+        let (checked, checksum) = bytes.split_at_mut(WIDTH / 2 - 4);
+        let contents = self.sender.to_be_bytes().into_iter().chain(self.next.to_be_bytes());
+        checked.iter_mut().zip(contents.chain(part.iter().copied())).for_each(|(byte, own)| *byte = own);
+        checksum.copy_from_slice(&crc32fast::hash(checked).to_be_bytes());
+        self.next = self.next.wrapping_add(1);
+
+        let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|it| DIGITS[usize::from(it)]);
+        let mut line = [b'{'; WIDTH + 3];
+        line[1..].iter_mut().zip(digits.chain(*b"}\n")).for_each(|(sign, own)| *sign = own);
+        line
     }
 }
 

@@ -31,7 +31,7 @@ impl Reporter {
     pub fn send(&self, record: &Record) -> Result<()> {
         let json = serde_json::to_string(record).map_err(Error::bug)?;
         let mut encoder = self.encoder.lock().unwrap_or_else(PoisonError::into_inner);
-        write(&encoder.encode(&json))?;
+        write(encoder.encode(&json))?;
         if !matches!(record, Record::Progress) {
             await_pickup();
             // A launcher that has come back for more has also passed the record on.
@@ -39,6 +39,11 @@ impl Reporter {
             await_pickup();
         }
         Ok(())
+    }
+
+    /// Sends [`Record::Progress`] from between two timed iterations, and so without allocating.
+    pub fn progress(&self) -> Result<()> {
+        write(self.encoder.lock().unwrap_or_else(PoisonError::into_inner).line(b"\"Progress\"\n"))
     }
 
     /// Rank 0 warns of what holds for the job. Other ranks warn of their host, so one on each is enough.
@@ -69,8 +74,8 @@ impl Reporter {
 }
 
 /// The lines end in a newline, so nothing stays in the buffer.
-fn write(lines: &str) -> Result<()> {
-    let written = io::stdout().write_all(lines.as_bytes());
+fn write(lines: impl AsRef<[u8]>) -> Result<()> {
+    let written = io::stdout().write_all(lines.as_ref());
     written.map_err(|error| Error::launcher(error).about("cannot report to the launcher"))
 }
 

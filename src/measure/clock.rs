@@ -23,24 +23,22 @@ pub struct SharedClock {
 }
 
 impl SharedClock {
-    /// Takes each rank's offset from the quickest of several round trips to rank 0. Collective.
+    /// Rank 0's time spreads down a binary tree. Each rank takes its offset from the quickest of several round
+    /// trips to its parent, and then answers its two children. Collective.
     pub fn synchronize(comm: &Comm) -> Result<Self> {
         const TRIPS: usize = 16;
-        let (mut quickest, mut offset) = (f64::INFINITY, 0.0);
-        if comm.rank() == 0 {
-            for peer in (1..comm.size()).flat_map(|peer| [peer; TRIPS]) {
-                comm.take_time(peer)?;
-                comm.post_time(peer, comm.now())?;
+        let (rank, mut quickest, mut offset) = (comm.rank(), f64::INFINITY, 0.0);
+        for parent in rank.checked_sub(1).into_iter().flat_map(|before| [before / 2; TRIPS]) {
+            let asked = comm.now();
+            comm.post_time(parent, asked)?;
+            let (told, heard) = (comm.take_time(parent)?, comm.now());
+            if heard - asked < quickest {
+                (quickest, offset) = (heard - asked, told - asked.midpoint(heard));
             }
-        } else {
-            for _ in 0..TRIPS {
-                let asked = comm.now();
-                comm.post_time(0, asked)?;
-                let (told, heard) = (comm.take_time(0)?, comm.now());
-                if heard - asked < quickest {
-                    (quickest, offset) = (heard - asked, told - asked.midpoint(heard));
-                }
-            }
+        }
+        for child in (2 * rank + 1..comm.size()).take(2).flat_map(|child| [child; TRIPS]) {
+            comm.take_time(child)?;
+            comm.post_time(child, comm.now() + offset)?;
         }
 
         let mut agreeing = f64::INFINITY;

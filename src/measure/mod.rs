@@ -1,11 +1,13 @@
 //! Timing: how long to run, the one loop that runs, and the samples that it takes.
 
 mod clock;
+mod progress;
 mod samples;
 mod schedule;
 mod timing_loop;
 
 pub use clock::clock_cost;
+pub use progress::{Pulse, on_progress};
 pub use samples::{Samples, Timing};
-pub use schedule::{Length, Schedule, Stage};
+pub use schedule::{Goal, Length, Schedule, Stage};
 pub use timing_loop::{Conditions, Protocol, TimingLoop, Workload};

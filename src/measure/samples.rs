@@ -1,5 +1,7 @@
 //! Times of iterations: as one rank takes them, and pooled over the ranks.
 
+use mpimark_results::stats;
+
 use crate::error::Result;
 use crate::mpi::Comm;
 use crate::random::mix;
@@ -64,12 +66,15 @@ impl Samples {
     }
 }
 
-/// A finished measurement, in seconds for one iteration. The same on every rank.
+/// A finished measurement, in seconds for one iteration. Only rank 0 has the means of all ranks.
+#[derive(Default)]
 pub struct Timing {
     /// In the order taken, each averaged over the timing ranks.
     pub samples: Vec<f64>,
     /// By rank; `None` for a rank that does not read the clock.
     pub rank_means: Vec<Option<f64>>,
+    pub own_mean: Option<f64>,
+    pub own_samples: Vec<f64>,
     pub iterations: u64,
     /// Iterations between two readings of the clock.
     pub batch: u64,
@@ -93,6 +98,15 @@ impl Timing {
 
     pub fn slowest(&self) -> (usize, f64) {
         self.timers().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    }
+
+    /// The slowest rank, unless chance could have made it so: it takes a quarter longer than the median of the
+    /// others, if there are any.
+    pub fn straggler(&self) -> Option<(usize, f64)> {
+        let (rank, seconds) = self.slowest();
+        let others: Vec<f64> =
+            self.timers().filter(|&(other, _)| other != rank).map(|(_, mean)| mean).collect();
+        stats::median(&others).is_none_or(|usual| seconds >= 1.25 * usual).then_some((rank, seconds))
     }
 }
 

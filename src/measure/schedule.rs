@@ -10,15 +10,31 @@ use mpimark_results::stats;
 
 /// The share of a sample that reading the clock may take. Shorter iterations are timed in batches.
 const CLOCK_SHARE: f64 = 0.002;
+/// Seconds that a row may spend on its fewest samples, however small its budget.
+const OVERTIME: f64 = 5.0;
+/// A warm-up iteration that takes this many seconds needs no other after it.
+const SLOW_ITERATION: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Length {
     Fixed(u64),
-    /// Until the interval's half-width is within `precision` of the median, or `budget` seconds are spent.
-    Adaptive {
-        budget: f64,
-        precision: f64,
-    },
+    Adaptive(Goal),
+}
+
+/// Sample until the interval's half-width is within `precision` of the median, or `budget` seconds are spent.
+#[derive(Clone, Copy, Debug)]
+pub struct Goal {
+    pub budget: f64,
+    pub precision: f64,
+    /// The samples to take in any case, unless they would last too long.
+    pub fewest: u64,
+}
+
+impl Goal {
+    /// How many of the fewest samples are still to be taken, at `cost` seconds each.
+    fn owed(self, taken: u64, spent: f64, cost: f64) -> u64 {
+        self.fewest.saturating_sub(taken).min(((self.budget.max(OVERTIME) - spent) / cost) as u64)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +78,7 @@ impl Schedule {
     pub fn follow(&self, comm: &Comm, run: &mut dyn FnMut(Stage) -> Result<()>) -> Result<Timing> {
         let mut stages = Stages { run, next: 0 };
         let mut pilot = Samples::with_room_for(self.warmup.min(Samples::LIMIT));
-        stages.run(self.warmup, 1, true, &mut pilot)?;
+        let warming = stages.run(self.warmup, 1, true, &mut pilot)?;
         match self.length {
             Length::Fixed(iterations) => {
                 let batch = self.batch(comm, &pilot)?.min(iterations / stats::BLOCKS as u64).max(1);
@@ -70,36 +86,44 @@ impl Schedule {
                 stages.run(iterations, batch, false, &mut samples)?;
                 self.conclude(comm, &samples, iterations, batch, None)
             }
-            Length::Adaptive { budget, precision } => self.adapt(comm, stages, budget, precision),
+            Length::Adaptive(goal) => {
+                let (batch, cost) = match comm.max(warming)? / self.warmup.max(1) as f64 {
+                    cost if cost >= SLOW_ITERATION => (1, cost),
+                    _ => self.pilot(comm, &mut stages, goal.budget / 10.0)?,
+                };
+                self.adapt(comm, stages, batch, cost, goal)
+            }
         }
     }
 
-    fn adapt(&self, comm: &Comm, mut stages: Stages, budget: f64, precision: f64) -> Result<Timing> {
-        // Warm up for a tenth of the budget, which also shows what an iteration costs.
+    /// Warms up for `seconds`. Gives the iterations to a sample, and what a sample then costs.
+    fn pilot(&self, comm: &Comm, stages: &mut Stages, seconds: f64) -> Result<(u64, f64)> {
         let (mut count, mut spent) = (1, 0.0);
-        let (pilot, mut cost) = loop {
+        loop {
             let mut pilot = Samples::with_room_for(count);
             let took = comm.max(stages.run(count, 1, true, &mut pilot)?)?;
             spent += took;
-            if spent >= budget / 10.0 {
-                break (pilot, took / count as f64);
+            if spent >= seconds {
+                let batch = self.batch(comm, &pilot)?;
+                return Ok((batch, took / count as f64 * batch as f64));
             }
             count *= 2;
-        };
-        let batch = self.batch(comm, &pilot)?;
-        cost *= batch as f64;
+        }
+    }
 
+    fn adapt(&self, comm: &Comm, mut stages: Stages, batch: u64, cost: f64, goal: Goal) -> Result<Timing> {
         let mut samples = Samples::with_room_for(Samples::LIMIT);
         let (mut taken, mut spent) = (0, 0.0);
-        let mut wanted = ((budget / 4.0 / cost) as u64).max(stats::FEWEST as u64);
+        let mut wanted = ((goal.budget / 4.0 / cost) as u64).max(goal.owed(0, 0.0, cost));
         loop {
             let count = wanted.clamp(1, Samples::LIMIT - taken);
             spent += comm.max(stages.run(count * batch, batch, false, &mut samples)?)?;
             taken += count;
             // Sums can differ in the last bit between ranks, so the verdict is agreed on.
             let spread = stats::half_width(&samples.pool(comm)?);
-            let settled = comm.max(spread)? <= precision && taken >= stats::FEWEST as u64;
-            let affordable = ((budget - spent) / (spent / taken as f64)) as u64;
+            let settled = comm.max(spread)? <= goal.precision && taken >= goal.fewest;
+            let cost = spent / taken as f64;
+            let affordable = (((goal.budget - spent) / cost) as u64).max(goal.owed(taken, spent, cost));
             if settled || affordable == 0 || taken == Samples::LIMIT {
                 return self.conclude(comm, &samples, taken * batch, batch, Some(settled));
             }
@@ -123,7 +147,8 @@ impl Schedule {
         batch: u64,
         settled: Option<bool>,
     ) -> Result<Timing> {
-        let rank_means = comm.all_gather(&own.mean(self.one_span))?;
-        Ok(Timing { samples: own.pool(comm)?, rank_means, iterations, batch, settled })
+        let (own_mean, own_samples) = (own.mean(self.one_span), own.kept().to_vec());
+        let (rank_means, samples) = (comm.gather(&own_mean)?, own.pool(comm)?);
+        Ok(Timing { samples, rank_means, own_mean, own_samples, iterations, batch, settled })
     }
 }

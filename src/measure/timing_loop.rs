@@ -1,6 +1,8 @@
 //! The one loop that drives every benchmark. Without validation it allocates nothing.
 
 use super::clock::SharedClock;
+use super::progress::Pulse;
+use super::samples::Samples;
 use super::schedule::Stage;
 use crate::error::Result;
 use crate::mpi::{Buffer, Comm};
@@ -72,6 +74,7 @@ pub struct TimingLoop<'a> {
     protocol: Protocol,
     conditions: Conditions,
     clock: Option<SharedClock>,
+    pulse: Pulse,
     pub findings: Findings,
 }
 
@@ -88,6 +91,7 @@ impl<'a> TimingLoop<'a> {
             protocol,
             conditions,
             clock,
+            pulse: Pulse::start(),
             findings: Findings { rank: comm.rank(), ..Findings::default() },
         })
     }
@@ -101,16 +105,34 @@ impl<'a> TimingLoop<'a> {
     }
 
     fn run_batches(
-        &self,
+        &mut self,
         workload: &mut dyn Workload,
         Stage { iterations, batch, samples, .. }: Stage,
     ) -> Result<()> {
-        if !self.protocol.timer {
-            return workload.repeat(iterations.end - iterations.start);
+        // A batch lasts microseconds, and even looking at the time after each would show in it.
+        const BATCHES_TO_A_BEAT: u64 = 256;
+        let stretch = if self.pulse.is_heard() { batch * BATCHES_TO_A_BEAT } else { u64::MAX };
+        for first in iterations.clone().step_by(stretch as usize) {
+            let count = stretch.min(iterations.end - first);
+            match self.protocol.timer {
+                true => self.time_batches(workload, count, batch, samples)?,
+                false => workload.repeat(count)?,
+            }
+            self.pulse.beat()?;
         }
+        Ok(())
+    }
+
+    fn time_batches(
+        &self,
+        workload: &mut dyn Workload,
+        iterations: u64,
+        batch: u64,
+        samples: &mut Samples,
+    ) -> Result<()> {
         let mut start = self.comm.now();
-        for first in iterations.clone().step_by(batch as usize) {
-            let count = batch.min(iterations.end - first);
+        for first in (0..iterations).step_by(batch as usize) {
+            let count = batch.min(iterations - first);
             workload.repeat(count)?;
             let end = self.comm.now();
             samples.push(start, end, count);
@@ -155,6 +177,7 @@ impl<'a> TimingLoop<'a> {
             if self.conditions.validation.is_some() {
                 workload.verify(&mut self.findings)?;
             }
+            self.pulse.beat()?;
         }
         Ok(())
     }
@@ -172,6 +195,7 @@ impl<'a> TimingLoop<'a> {
             }
             workload.run()?;
             workload.verify(&mut self.findings)?;
+            self.pulse.beat()?;
         }
         workload.fill(round(extra_rounds))
     }

@@ -1,17 +1,30 @@
-//! The harness's own traffic: statistics, verdicts and agreement between ranks.
+//! The harness's own traffic: barriers, sums and times.
 //!
 //! It goes through the `PMPI_` names, so that a profiler sees only the calls under test, and a tool that
 //! corrupts those cannot also corrupt the verdict on them.
 
+use std::collections::HashSet;
 use std::ffi::c_int;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 use super::comm::Comm;
 use super::ffi::{self, narrow};
-use crate::error::{Error, JobError, JobResult, Result};
+use crate::error::Result;
+
+pub struct Meeting<'a> {
+    request: ffi::MPI_Request,
+    _comm: &'a Comm<'a>,
+}
+
+impl Meeting<'_> {
+    /// Whether every rank has arrived.
+    pub fn is_over(&mut self) -> Result<bool> {
+        let mut done = 0;
+        // SAFETY: the request is live or null, and MPI writes it and the flag.
+        unsafe { call!(PMPI_Test(&mut self.request, &mut done, ffi::RSMPI_STATUS_IGNORE))? };
+        Ok(done != 0)
+    }
+}
 
 impl Comm<'_> {
     /// A barrier that is no part of any benchmark's method.
@@ -22,16 +35,24 @@ impl Comm<'_> {
 
     /// The same, asleep: many libraries spin while they wait, and would take a core from ranks at work.
     pub fn meet_asleep(&self) -> Result<()> {
-        // SAFETY: the communicator is live, and MPI writes the request and the flag.
-        unsafe {
-            let (mut request, mut done) = (ffi::RSMPI_REQUEST_NULL, 0);
-            call!(PMPI_Ibarrier(self.raw, &mut request))?;
-            while done == 0 {
-                std::thread::sleep(Duration::from_micros(500));
-                call!(PMPI_Test(&mut request, &mut done, ffi::RSMPI_STATUS_IGNORE))?;
-            }
+        let (start, mut meeting) = (Instant::now(), self.begin_meeting()?);
+        while !meeting.is_over()? {
+            // A long wait wakes seldom, and a short one ends soon.
+            std::thread::sleep(
+                (start.elapsed() / 32).clamp(Duration::from_micros(500), Duration::from_millis(10)),
+            );
         }
         Ok(())
+    }
+
+    /// Arrives at such a barrier without waiting there. The meeting must be seen to be over.
+    pub fn begin_meeting(&self) -> Result<Meeting<'_>> {
+        // SAFETY: the communicator is live, and MPI writes the request.
+        unsafe {
+            let mut request = ffi::RSMPI_REQUEST_NULL;
+            call!(PMPI_Ibarrier(self.raw, &mut request))?;
+            Ok(Meeting { request, _comm: self })
+        }
     }
 
     /// Replaces each value by its sum over the ranks, which all pass the same number of values.
@@ -58,34 +79,10 @@ impl Comm<'_> {
         }
     }
 
-    /// Every rank's value, in rank order. It travels as JSON, which reads the same on any host.
-    pub fn all_gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>> {
-        let garbled = |error| Error::finding(format!("a message between ranks is garbled: {error}"));
-        let mut own = serde_json::to_vec(value).map_err(garbled)?;
-        let width = self.max(own.len() as f64)? as usize;
-        own.resize(width, b' ');
-        let mut all = vec![0u8; width * self.size()];
-        let count: c_int = narrow(width)?;
-        // SAFETY: `own` holds `count` bytes, and `all` as many for each rank.
-        unsafe {
-            let (own, all, byte) = (own.as_ptr().cast(), all.as_mut_ptr().cast(), ffi::mpimark_BYTE);
-            call!(PMPI_Allgather(own, count, byte, all, count, byte, self.raw))?;
-        }
-        all.chunks(width).map(|text| serde_json::from_slice(text).map_err(garbled)).collect()
-    }
-
-    /// Turns an error on any rank into the same, shared error on all: that of the lowest rank.
-    ///
-    /// Only for work that leaves no rank waiting when another fails.
-    pub fn agree<T>(&self, outcome: Result<T>) -> JobResult<T> {
-        if self.max(f64::from(outcome.is_err()))? == 0.0 {
-            return Ok(outcome?);
-        }
-        let errors = self.all_gather(&outcome.as_ref().err().cloned())?;
-        match errors.into_iter().flatten().next() {
-            Some(error) => Err(JobError::Shared(error)),
-            None => Ok(outcome?),
-        }
+    /// How many ranks pass true.
+    pub fn count(&self, holds: bool) -> Result<usize> {
+        let mut count = [f64::from(holds)];
+        self.sum(&mut count).map(|()| count[0] as usize)
     }
 
     /// Sends a time to `peer`.
@@ -96,7 +93,11 @@ impl Comm<'_> {
     }
 
     pub fn take_time(&self, peer: usize) -> Result<f64> {
-        let (mut time, peer) = (0.0f64, narrow(peer)?);
+        self.take_from(narrow(peer)?)
+    }
+
+    fn take_from(&self, peer: c_int) -> Result<f64> {
+        let mut time = 0.0f64;
         // SAFETY: one double is written.
         unsafe {
             let (time, status) = ((&raw mut time).cast(), ffi::RSMPI_STATUS_IGNORE);
@@ -105,39 +106,42 @@ impl Comm<'_> {
         Ok(time)
     }
 
-    /// Has `late` enter `operation` well after the others, and gives the ranks that left it before then.
+    /// Has `late` enter `operation` well after the others, and says whether this rank left it before then.
     ///
     /// The evidence is a message sent on leaving and seen before entering, so a slow machine can hide an
-    /// early leaver but never invent one.
-    pub fn early_leavers(&self, late: usize, operation: impl FnOnce() -> Result<()>) -> Result<Vec<usize>> {
+    /// early leaver but never invent one. A rank that has waited out the delay has no such message to send.
+    pub fn leaves_early(&self, late: usize, operation: impl FnOnce() -> Result<()>) -> Result<bool> {
         const DELAY: Duration = Duration::from_millis(25);
-        let others = || (0..self.size()).filter(|&rank| rank != late);
+        // SAFETY: this constant is never written.
+        let anyone = unsafe { ffi::RSMPI_ANY_SOURCE };
         let mut leavers = Vec::new();
         self.meet()?;
-        if self.rank() == late {
-            let start = Instant::now();
-            while start.elapsed() < DELAY && leavers.len() < self.size() - 1 {
-                std::thread::sleep(Duration::from_millis(1));
-                leavers.clear();
-                for rank in others() {
-                    leavers.extend(self.has_time_from(rank)?.then_some(rank));
-                }
+        let start = Instant::now();
+        while self.rank() == late && start.elapsed() < DELAY && leavers.len() < self.size() - 1 {
+            std::thread::sleep(Duration::from_millis(1));
+            while self.has_time_from(anyone)? {
+                leavers.push(self.take_from(anyone)? as usize);
             }
-            operation()?;
-            others().try_for_each(|rank| self.take_time(rank).map(drop))?;
-        } else {
-            operation()?;
-            self.post_time(late, 0.0)?;
         }
-        Ok(self.all_gather(&leavers)?.concat())
+        operation()?;
+        let is_quick = self.rank() != late && start.elapsed() < DELAY * 9 / 10;
+        if is_quick {
+            self.post_time(late, self.rank() as f64)?;
+        }
+        let sent = self.count(is_quick)?;
+        if self.rank() == late {
+            (leavers.len()..sent).try_for_each(|_| self.take_from(anyone).map(drop))?;
+        }
+
+        let leavers: HashSet<usize> = self.gather(&leavers)?.into_iter().flatten().collect();
+        let ranks = if self.rank() == 0 { self.size() } else { 0 };
+        self.scatter(&Vec::from_iter((0..ranks).map(|rank| leavers.contains(&rank))))
     }
 
-    fn has_time_from(&self, peer: usize) -> Result<bool> {
+    fn has_time_from(&self, peer: c_int) -> Result<bool> {
         let mut found = 0;
         // SAFETY: MPI writes one int.
-        unsafe {
-            call!(PMPI_Iprobe(narrow(peer)?, TIME_TAG, self.raw, &mut found, ffi::RSMPI_STATUS_IGNORE))?
-        };
+        unsafe { call!(PMPI_Iprobe(peer, TIME_TAG, self.raw, &mut found, ffi::RSMPI_STATUS_IGNORE))? };
         Ok(found != 0)
     }
 }

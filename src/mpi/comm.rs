@@ -3,6 +3,8 @@
 use std::ffi::c_int;
 use std::marker::PhantomData;
 
+use serde::{Deserialize, Serialize};
+
 use super::ffi::{self, narrow};
 use crate::error::Result;
 
@@ -18,7 +20,7 @@ pub struct Comm<'mpi> {
 }
 
 /// The ranks that one rank receives from and sends to in a neighbourhood collective.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Neighbors {
     pub sources: Vec<usize>,
     pub destinations: Vec<usize>,
@@ -111,10 +113,15 @@ impl Comm<'_> {
 
     /// The ranks that pass the same colour, in their present order. Collective.
     pub fn split(&self, colour: u8) -> Result<Comm<'_>> {
+        self.split_in_order(colour.into(), 0)
+    }
+
+    /// The same in the order of their keys. Collective.
+    pub fn split_in_order(&self, colour: usize, key: usize) -> Result<Comm<'_>> {
         // SAFETY: the communicator is live, and MPI writes the handle.
         unsafe {
             let mut raw = ffi::RSMPI_COMM_NULL;
-            call!(PMPI_Comm_split(self.raw, colour.into(), 0, &mut raw))?;
+            call!(PMPI_Comm_split(self.raw, narrow(colour)?, narrow(key)?, &mut raw))?;
             Comm::adopt(raw)
         }
     }

@@ -37,6 +37,7 @@ mod session;
 mod shape;
 mod startup;
 mod transfers;
+mod values;
 mod window;
 
 pub use access::Target;

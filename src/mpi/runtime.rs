@@ -81,9 +81,9 @@ impl Runtime {
         Err(Error::lacking(format!("needs {level}, which MPI was not started with or does not grant")))
     }
 
-    /// The world, for several threads to use at once.
-    pub fn shared_world(&self) -> Result<SharedComm<'_>> {
-        self.require(Threads::Multiple).map(|()| SharedComm(&self.world))
+    /// A communicator for several threads to use at once.
+    pub fn share<'a>(&self, comm: &'a Comm<'a>) -> Result<SharedComm<'a>> {
+        self.require(Threads::Multiple).map(|()| SharedComm(comm))
     }
 
     /// The first line of what the loaded library says about itself.

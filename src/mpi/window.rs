@@ -1,5 +1,5 @@
-//! One-sided windows. Memory starts zeroed, a rank may expose nothing, and every rank knows how much the
-//! others expose, so that [`Epoch`](super::Epoch) can refuse an access past the end.
+//! One-sided windows. Memory starts zeroed, a rank may expose nothing, and every rank knows how much its
+//! target exposes, so that [`Epoch`](super::Epoch) can refuse an access past the end.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -39,8 +39,9 @@ impl WindowKind {
 }
 
 /// What one rank exposes.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Exposure {
+    rank: usize,
     /// The displacement of its first byte: an address in a dynamic window, otherwise zero.
     base: ffi::MPI_Aint,
     len: usize,
@@ -51,18 +52,25 @@ pub struct Window<'a> {
     pub(super) comm: &'a Comm<'a>,
     kind: WindowKind,
     memory: Buffer,
-    exposures: Vec<Exposure>,
+    target: Exposure,
     live: bool,
 }
 
 impl<'a> Window<'a> {
-    /// Exposes `len` bytes of this rank, with a displacement unit of one byte. Collective.
-    pub fn new(comm: &'a Comm<'a>, kind: WindowKind, len: usize) -> Result<Self> {
-        Self::placed(comm, kind, len, Place::Host)
+    /// Exposes `len` bytes of this rank, with a displacement unit of one byte. This rank's own accesses go to
+    /// `target`. Collective.
+    pub fn new(comm: &'a Comm<'a>, kind: WindowKind, len: usize, target: usize) -> Result<Self> {
+        Self::placed(comm, kind, len, target, Place::Host)
     }
 
     /// The same in any kind of memory, except that MPI allocates only on the host.
-    pub fn placed(comm: &'a Comm<'a>, kind: WindowKind, len: usize, place: Place) -> Result<Self> {
+    pub fn placed(
+        comm: &'a Comm<'a>,
+        kind: WindowKind,
+        len: usize,
+        target: usize,
+        place: Place,
+    ) -> Result<Self> {
         if kind == WindowKind::Allocate && place != Place::Host {
             return Err(Error::bug("MPI_Win_allocate gives host memory"));
         }
@@ -91,10 +99,13 @@ impl<'a> Window<'a> {
             }
             raw
         };
-        let exposures = comm.all_gather(&Exposure { base, len })?;
+        let all = comm.gather(&(Exposure { rank: comm.rank(), base, len }, target))?;
+        let wanted =
+            Vec::from_iter(all.iter().map(|&(_, target)| all.get(target).map(|&(exposure, _)| exposure)));
+        let target = comm.scatter(&wanted)?.ok_or_else(|| Error::bug("a window's target is no rank"))?;
         // No rank may reach into memory that its owner is still zeroing.
         comm.meet()?;
-        Ok(Self { raw, comm, kind, memory, exposures, live: true })
+        Ok(Self { raw, comm, kind, memory, target, live: true })
     }
 
     /// For a check's own calls.
@@ -110,7 +121,7 @@ impl<'a> Window<'a> {
     /// The displacement of `len` bytes at `offset` in `target`'s memory, if they are inside it.
     #[inline]
     pub(super) fn displacement(&self, target: usize, offset: usize, len: usize) -> Result<ffi::MPI_Aint> {
-        let exposed = self.exposures.get(target);
+        let exposed = Some(self.target).filter(|exposure| exposure.rank == target);
         match (exposed, offset.checked_add(len)) {
             (Some(exposure), Some(end)) if end <= exposure.len => Ok(match self.kind {
                 // SAFETY: address arithmetic within the attached memory.
@@ -118,7 +129,7 @@ impl<'a> Window<'a> {
                 _ => narrow(offset)?,
             }),
             _ => Err(Error::bug(format!(
-                "an access of {len} bytes at offset {offset} is past the {} bytes that rank {target} exposes",
+                "an access of {len} bytes at offset {offset} is past the {} bytes that rank {target} exposes to this one",
                 exposed.map_or(0, |exposure| exposure.len)
             ))),
         }

@@ -26,8 +26,13 @@ impl TableWriter {
         }
         let mixed = if run.heterogeneous { " (heterogeneous)" } else { "" };
         let gpu = run.gpu.as_ref().map(|gpu| format!("; {gpu}")).unwrap_or_default();
+        let odd: String = run
+            .differences
+            .iter()
+            .map(|it| format!("# odd host {}\n", it.to_string().replace('\n', " ")))
+            .collect();
         let provenance = format!(
-            "# library  {} {} (loaded: {})\n# hosts    {hosts}; {} ranks{mixed}{gpu}\n# method   {}\n",
+            "# library  {} {} (loaded: {})\n# hosts    {hosts}; {} ranks{mixed}{gpu}\n{odd}# method   {}\n",
             run.library.vendor, run.library.version, run.library.loaded, run.ranks, run.method
         );
         let (percentiles, varies_window) = (settings.percentiles.clone(), settings.vary_window);

@@ -23,6 +23,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     // The hub is rank 1, whose host sorts first. It is timed when it sends, and the others are when they do.
     ("bac", "bw_fan_out -W 4", "MPI_Isend=1 MPI_Recv=5 MPI_Waitall=9000 MPI_Waitall_1=2", "400.00"),
     ("bac", "bw_fan_in -W 4", "MPI_Waitall_0=5 MPI_Waitall_1=9000 MPI_Waitall_2=15", "800.00"),
+    ("bac", "bw_fan_out -W 4 --hub C", "MPI_Waitall=9000 MPI_Waitall_2=20", "400.00"),
     ("abab", "bw_fan_out -W 4", "MPI_Waitall_0=10 MPI_Waitall_2=30", "400.00"),
 
     // The mean, least and greatest of the ranks' means. Percentiles average each iteration over the ranks.
@@ -87,6 +88,18 @@ fn a_send_that_sleeps_a_millisecond_reads_as_no_less() {
     let job = Job::osu(2, "latency -m 8:8 -i 5 -x 1").shim("misbehave");
     let outcome = job.settings("FAULT=slow CALL=MPI_Send").run();
     assert!(outcome.succeeds().table()[0][1].parse::<f64>().unwrap() >= 1000.0, "{outcome}");
+}
+
+#[test]
+fn no_pair_is_named_unless_it_is_timed_apart_and_stands_out() {
+    for (name, costs) in
+        [("bw_fan_in", "MPI_Recv_1=40"), ("mbw_mr", "MPI_Recv_1=11"), ("multi_lat", "MPI_Recv_1=11")]
+    {
+        let job =
+            Job::mpimark(4, &format!("{name} -m 8:8 -i 2 -x 0 --format json")).hosts("abcd").shim("clock");
+        let row = &job.env("MPI_Recv", 10).settings(costs).run().succeeds().rows()[0];
+        assert!(row["mean"].is_number() && row["slowest_pair"].is_null(), "{row}");
+    }
 }
 
 #[test]

@@ -14,11 +14,11 @@ fn patterns_select_and_what_cannot_run_is_a_row_with_its_reason() {
     for job in [Job::alone(&format!("{command} -n 3")), Job::mpimark(3, command)] {
         let rows = job.run().succeeds().rows();
         assert_eq!(column(&rows, "benchmark"), json!(["bw", "bw_fan_in", "bw_fan_out", "iexscan", "iscan"]));
-        assert_eq!(column(&rows, "status"), json!(["skipped", "skipped", "skipped", "ok", "ok"]));
-        assert!(rows[0]["detail"].as_str().unwrap().contains("exactly 2 ranks"));
+        assert_eq!(column(&rows, "status"), json!(["ok", "skipped", "skipped", "ok", "ok"]));
+        assert!(rows[1]["detail"].as_str().unwrap().contains("at least 2 hosts"));
     }
     Job::alone("run latnecy").run().exits(2).says_once("mpimark list");
-    Job::alone("run bw -n 3").run().exits(2).says_once("nothing ran");
+    Job::alone("run bw_fan_in -n 3").run().exits(2).says_once("nothing ran");
     Job::mpimark(2, "run bw --launches 2").run().exits(2).says_once("--launches");
 }
 
@@ -99,7 +99,7 @@ fn a_send_slowed_by_a_microsecond_is_a_regression() {
 
 #[test]
 fn a_refusal_leaves_earlier_results_and_logs_alone() {
-    for job in [Job::mpimark(3, "latency -o old.json"), Job::alone("run latency -n 3 -o old.json")] {
+    for job in [Job::mpimark(3, "latency -o old.json"), Job::alone("run bw_fan_in -n 3 -o old.json")] {
         assert_eq!(job.file("old.json", "earlier").run().exits(2).file("old.json").unwrap(), "earlier");
     }
     Job::alone("run latency -clog:logs").file("logs", "").run().exits(2).says_once("logs already exists");

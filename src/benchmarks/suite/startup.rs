@@ -26,8 +26,8 @@ struct Start;
 
 impl Traffic for Start {
     fn measure(&self, Trial { context, .. }: &Trial) -> Result<Measurement> {
-        let rank_means = context.comm.all_gather(&Some(context.job.runtime.startup_time().as_secs_f64()))?;
-        let mut timing = Timing { samples: Vec::new(), rank_means, iterations: 1, batch: 1, settled: None };
+        let rank_means = context.comm.gather(&Some(context.job.runtime.startup_time().as_secs_f64()))?;
+        let mut timing = Timing { rank_means, iterations: 1, batch: 1, ..Timing::default() };
         timing.samples.push(timing.mean());
         let metric = Metric::Latency { operations: 1 };
         Ok(Measurement { timing, metric, findings: Findings::default(), overlap: None })

@@ -24,7 +24,11 @@ const MOST_SPACING: usize = 8;
 pub fn benchmarks() -> Vec<Benchmark> {
     let one_way = Stream { both_ways: false, persistent: false, barriers_before: 0 };
     let both_ways = Stream { both_ways: true, ..one_way };
-    let fan = |name, ranks| Benchmark { folder: "congestion", ranks, ..one_way.describe(name) };
+    let fan = |name, ranks| Benchmark {
+        folder: "congestion",
+        ranks,
+        ..one_way.describe(name).taking([Setting::Hub])
+    };
     vec![
         one_way.describe("bw"),
         Stream { persistent: true, ..one_way }.describe("bw_persistent"),
@@ -122,7 +126,7 @@ struct Streaming<'a> {
 
 impl Traffic for Stream {
     fn measure(&self, trial: &Trial) -> Result<Measurement> {
-        let Context { comm, links, .. } = trial.context;
+        let Context { comm, link_count, .. } = trial.context;
         let is_sender = trial.context.own_links().any(|link| link.sender == comm.rank());
         let (timed, untimed) = Buffering::choose(&trial.context);
         let bursts = [timed].into_iter().chain(untimed).map(|it| Burst::new(trial, *self, it, is_sender));
@@ -142,7 +146,7 @@ impl Traffic for Stream {
             is_sender,
         };
 
-        let messages = trial.window * links.len() * (1 + usize::from(self.both_ways));
+        let messages = trial.window * link_count * (1 + usize::from(self.both_ways));
         let metric = Metric::Bandwidth { messages, bytes_each: trial.payload.transmitted_bytes() };
         let protocol =
             Protocol { timer: is_sender, barriers_before: self.barriers_before, ..Protocol::default() };

@@ -69,7 +69,7 @@ struct ThreadSetup<'a> {
 
 fn measure(trial: &Trial) -> Result<Measurement> {
     let (Context { job, comm, choices, conditions, .. }, payload) = (trial.context, trial.payload);
-    let (shared, threads) = (job.runtime.shared_world()?, choices.helpers.map(|count| count as u64));
+    let (shared, threads) = (job.runtime.share(comm)?, choices.helpers.map(|count| count as u64));
     let own_threads = threads[comm.rank()];
     let line_up = Barrier::new(own_threads as usize + 1);
     let setup = ThreadSetup { payload, conditions, threads, line_up: &line_up };

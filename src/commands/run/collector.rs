@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use mpimark_results::{Launches, Row, Run, Setup, Status};
+use mpimark_results::{Launches, Results, Row, Run, Setup, Status};
 
 use super::attempts::Attempts;
 use super::task::BenchmarkTask;
@@ -11,7 +11,7 @@ use crate::benchmarks::{self, Plan};
 use crate::cli::{Options, RunRequest};
 use crate::commands::recorder::Recorder;
 use crate::error::{Error, Kind, Result, warn, worst};
-use crate::job;
+use crate::job::{self, Part};
 use crate::launch::{Casualty, Progress, Tracker};
 use crate::output::{Destination, TableWriter};
 
@@ -25,13 +25,17 @@ pub struct Collector<'a> {
     setup: Arc<Setup>,
     /// The first launch with each set-up, and its place among those.
     first_launches: HashMap<Arc<Setup>, (usize, Run)>,
+    /// The set-up of each part of those launches that has run a benchmark.
+    parts: HashMap<(Arc<Setup>, Part), Arc<Setup>>,
+    /// The same for the set-ups of those parts, with the place of the launch that first had each.
+    first_parts: HashMap<Arc<Setup>, (usize, Run)>,
     recorder: Recorder,
     /// In the same places as the recorder's rows.
     rows: Launches,
     attempts: HashMap<String, Attempts>,
     first_skip: Option<Error>,
-    /// With the place of the set-up that its heading describes.
-    table: Option<(usize, TableWriter)>,
+    /// With the set-up that its heading describes.
+    table: Option<(Arc<Setup>, TableWriter)>,
     /// Whether a row is final when it arrives, and so can be shown at once.
     streams: bool,
     shown: HashSet<usize>,
@@ -48,6 +52,8 @@ impl<'a> Collector<'a> {
             launch: 0,
             setup: Arc::default(),
             first_launches: HashMap::new(),
+            parts: HashMap::new(),
+            first_parts: HashMap::new(),
             recorder: Recorder::new(job::planned_run(settings.describe()), destination, settings)?,
             rows: Launches::default(),
             attempts: HashMap::new(),
@@ -98,15 +104,30 @@ impl<'a> Collector<'a> {
         self.count(Status::Ok) + self.count(Status::Failed) > 0
     }
 
+    /// That of the ranks which run this benchmark in the launch under way.
+    fn setup_of(&mut self, benchmark: &str) -> Arc<Setup> {
+        let Some((place, launch)) = self.first_launches.get(&self.setup) else { return self.setup.clone() };
+        let part =
+            benchmarks::find(benchmark).map_or(Part::Whole, |it| it.part(&self.request.options.settings));
+        let describe = || {
+            let run = part.of(launch);
+            let entry = self.first_parts.entry(Arc::new(run.setup()));
+            let setup = entry.key().clone();
+            entry.or_insert((*place, run));
+            setup
+        };
+        self.parts.entry((self.setup.clone(), part)).or_insert_with(describe).clone()
+    }
+
     fn show(&mut self, place: usize) -> Result<()> {
         let Options { columns, settings, destination, .. } = &self.request.options;
         if !self.writes || destination.takes_stdout() || !self.shown.insert(place) {
             return Ok(());
         }
         self.progress.clear();
-        let (row, first) = (&self.recorder.results.results[place], (0, &self.recorder.results.run));
-        let (setup, run) =
-            self.first_launches.get(&row.key.setup).map_or(first, |(setup, run)| (*setup, run));
+        let Results { run, results, .. } = &self.recorder.results;
+        let (row, setup) = (&results[place], results[place].key.setup.clone());
+        let run = self.first_parts.get(&setup).map_or(run, |(_, run)| run);
         self.table.take_if(|(shown, _)| *shown != setup);
         let (_, table) = self.table.get_or_insert_with(|| (setup, TableWriter::new(run, *columns, settings)));
         self.recorder.after_printing(table.row(row))
@@ -115,7 +136,7 @@ impl<'a> Collector<'a> {
     /// Shows and saves all rows, by set-up and then in the order of the suite.
     fn write_all(&mut self, is_complete: bool) -> [Result<()>; 2] {
         let position = |row: &Row| {
-            let setup = self.first_launches.get(&row.key.setup).map_or(0, |(setup, _)| *setup);
+            let setup = self.first_parts.get(&row.key.setup).map_or(0, |(setup, _)| *setup);
             (setup, benchmarks::all().iter().position(|benchmark| benchmark.name == row.key.benchmark))
         };
         let mut order: Vec<(usize, Row)> =
@@ -179,7 +200,7 @@ impl Tracker<BenchmarkTask> for Collector<'_> {
     }
 
     fn row(&mut self, mut row: Row) -> Result<()> {
-        row.key.setup = self.setup.clone();
+        row.key.setup = self.setup_of(&row.key.benchmark);
         let (merged, name) = (&mut self.recorder.results.results, row.key.benchmark.clone());
         let place = self.rows.add(row);
         merged.resize_with(merged.len().max(place + 1), Row::default);

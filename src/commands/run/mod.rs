@@ -61,13 +61,13 @@ fn inside_launcher(request: &RunRequest, selection: Selection) -> JobResult<()> 
     }
     job::with_mpi(common_startup(plans(&selection)), |job| {
         let world = job.world();
-        world.agree(check_requests(plans(&selection), Some(world.size())))?;
+        world.agree(plans(&selection).try_for_each(|plan| plan.check_request_in(job)))?;
         let mut collector = world.agree(Collector::new(request, job.is_leader()))?;
         let run = job.describe(request.options.settings.describe())?;
         for plan in world.agree(collector.started(run).and_then(|()| collector.admit(selection)))? {
             let task = BenchmarkTask(plan.benchmark);
             collector.begun(&task);
-            match survive(benchmarks::run(
+            match survive(benchmarks::run_on_part(
                 job,
                 &plan,
                 &mut RowListener(|row: &Row| collector.row(row.clone())),

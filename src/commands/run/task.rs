@@ -73,11 +73,11 @@ pub fn perform(tasks: &[BenchmarkTask], settings: &Settings) -> JobResult<()> {
     worker::perform_all(
         common_startup(&plans),
         settings.describe(),
-        |job| check_requests(&plans, Some(job.world().size())),
+        |job| plans.iter().try_for_each(|plan| plan.check_request_in(job)),
         &plans,
         |job, plan| {
             let mut listener = RowListener(|row: &Row| worker::report(&Record::Row(row.clone().into())));
-            benchmarks::run(job, plan, &mut listener).map(|()| String::new())
+            benchmarks::run_on_part(job, plan, &mut listener).map(|()| String::new())
         },
     )
 }

@@ -9,3 +9,19 @@ int MPI_Type_size(MPI_Datatype type, int *size) {
         *size /= 2;
     return code;
 }
+
+/* With LIBRARY set, that is what the library says of itself. */
+int MPI_Get_library_version(char *text, int *length) {
+    if (!*setting("LIBRARY"))
+        return PMPI_Get_library_version(text, length);
+    *length = sprintf(text, "%s", setting("LIBRARY"));
+    return MPI_SUCCESS;
+}
+
+/* With RANKS set, every communicator claims that size. */
+int MPI_Comm_size(MPI_Comm comm, int *size) {
+    int code = PMPI_Comm_size(comm, size);
+    if (*setting("RANKS"))
+        *size = atoi(setting("RANKS"));
+    return code;
+}

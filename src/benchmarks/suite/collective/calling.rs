@@ -25,7 +25,7 @@ impl<'a> Calling<'a> {
     pub fn validate_barrier(&mut self, findings: &mut Findings) -> Result<()> {
         let comm = self.collective.comm();
         for late in [0, comm.size() - 1] {
-            if comm.early_leavers(late, || self.collective.run())?.contains(&comm.rank()) {
+            if comm.leaves_early(late, || self.collective.run())? {
                 findings.add("barrier", 0, format!("a wait for rank {late}"), "an early exit".into());
             }
         }

@@ -22,29 +22,27 @@ fn contents(
 ) -> (Vec<Source>, Vec<Source>) {
     let between = |from, to| Source::Message { from, to: Some(to), index: 0 };
     let to_all = |from| Source::Message { from, to: None, index: 0 };
-    let if_root = |sources: Vec<Source>| if rank == root { sources } else { Vec::new() };
+    let if_root = |sources: &dyn Fn() -> Vec<Source>| if rank == root { sources() } else { Vec::new() };
     let operand = vec![Source::Operand { rank }];
     let reduction = |ranks| Vec::from_iter((ranks > 0).then_some(Source::Reduction { ranks, first }));
 
-    let everyone: Vec<usize> = (0..ranks).collect();
-    let (sources, destinations) = match flow.among_neighbors() {
-        true => (&neighbors.sources, &neighbors.destinations),
-        false => (&everyone, &everyone),
-    };
-    let from_each = || sources.iter().map(|&from| between(from, rank)).collect();
-    let to_each = || destinations.iter().map(|&to| between(rank, to)).collect();
+    // Made only when called, since most ranks in most operations have a single payload each way.
+    let peers =
+        |neighbors: &[usize]| if flow.among_neighbors() { neighbors.to_vec() } else { (0..ranks).collect() };
+    let from_each = || peers(&neighbors.sources).into_iter().map(|from| between(from, rank)).collect();
+    let to_each = || peers(&neighbors.destinations).into_iter().map(|to| between(rank, to)).collect();
 
     match flow {
         Flow::Nothing => (Vec::new(), Vec::new()),
         Flow::Broadcast if rank == root => (vec![to_all(root)], Vec::new()),
         Flow::Broadcast => (Vec::new(), vec![to_all(root)]),
-        Flow::Gather => (vec![between(rank, root)], if_root(from_each())),
-        Flow::Scatter => (if_root(to_each()), vec![between(root, rank)]),
+        Flow::Gather => (vec![between(rank, root)], if_root(&from_each)),
+        Flow::Scatter => (if_root(&to_each), vec![between(root, rank)]),
         Flow::Allgather | Flow::NeighborAllgather => {
-            (vec![to_all(rank)], sources.iter().copied().map(to_all).collect())
+            (vec![to_all(rank)], peers(&neighbors.sources).into_iter().map(to_all).collect())
         }
         Flow::Alltoall | Flow::NeighborAlltoall => (to_each(), from_each()),
-        Flow::Reduce => (operand, if_root(reduction(ranks))),
+        Flow::Reduce => (operand, if_root(&|| reduction(ranks))),
         Flow::Allreduce | Flow::ReduceScatter | Flow::ReduceScatterBlock => (operand, reduction(ranks)),
         Flow::Scan => (operand, reduction(rank + 1)),
         Flow::Exscan => (operand, reduction(rank)),

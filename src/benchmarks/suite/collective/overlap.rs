@@ -26,7 +26,7 @@ struct Overlapping<'a, 'b> {
 /// `pure` is the first pass, with nothing between post and wait.
 pub fn measure(trial: &Trial, calling: &mut Calling, pure: Measurement) -> Result<Measurement> {
     let comm = trial.context.comm;
-    let goal = pure.timing.rank_means[comm.rank()].unwrap_or(0.0);
+    let goal = pure.timing.own_mean.unwrap_or(0.0);
     let test_calls = trial.context.settings.test_calls;
     let mut workload = Overlapping { calling, goal, test_calls, last: [0.0; 4], total: [0.0; 4] };
 

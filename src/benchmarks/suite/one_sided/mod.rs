@@ -77,6 +77,7 @@ fn new_window<'a>(context: &Context<'a>, trial: &Trial) -> Result<Window<'a>> {
         context.comm,
         context.choices.window_kind,
         epochs::window_len(trial),
+        1 - context.comm.rank(),
         trial.payload.place(),
     )
 }
