@@ -1,12 +1,14 @@
 //! The command line of `check`.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::{Arg, Args, ValueEnum};
 
 use super::launching::LaunchOptions;
 use super::values::number;
 use crate::checks::PATIENCE;
+use crate::launch::{MOST_HOSTS, MOST_RANKS};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum CheckFormat {
@@ -18,7 +20,8 @@ pub enum CheckFormat {
 #[derive(Args)]
 #[command(
     mut_arg("patterns", |patterns| patterns.help("Names, groups such as persistent, globs, or symbols such as MPI_Bcast_init [default: all]")),
-    mut_arg("ranks", |ranks| ranks.value_parser(|text: &str| number(text, 2..=i32::MAX as usize))),
+    mut_arg("ranks", |ranks| one_count(ranks, 2..=MOST_RANKS, "Ranks to start [default: all that the launcher has, or 2 on a lone machine]")),
+    mut_arg("nodes", |nodes| one_count(nodes, 1..=MOST_HOSTS, "Hosts to use [default: left to the launcher]")),
     mut_arg("timeout", |timeout| timeout.help(format!("Time without progress that counts as a hang [default: {}]", PATIENCE.as_secs()))),
 )]
 pub struct CheckRequest {
@@ -42,6 +45,13 @@ pub struct CheckRequest {
     /// Name the checks and their symbols, and run none
     #[arg(long)]
     pub list: bool,
+}
+
+/// A check has one verdict, so it takes no list of counts.
+fn one_count(flag: Arg, range: RangeInclusive<usize>, help: &'static str) -> Arg {
+    flag.value_name("N")
+        .help(help)
+        .value_parser(move |text: &str| number(text, range.clone()).map(|count| vec![count]))
 }
 
 impl CheckRequest {

@@ -9,7 +9,7 @@ use super::options::{Options, Subject};
 use super::values::{Parsed, number};
 use crate::benchmarks::Method;
 use crate::error::{Error, Result};
-use crate::launch::LauncherCommand;
+use crate::launch::{LauncherCommand, MOST_HOSTS, MOST_PLACEMENTS, MOST_RANKS, Placement};
 
 const SELECTION: Subject = Subject { benchmark: None, method: Method::Own };
 
@@ -18,9 +18,32 @@ pub struct LaunchOptions {
     /// Names, globs, or families such as pt2pt, collective and one-sided [default: all]
     #[arg(value_name = "PATTERN")]
     pub patterns: Vec<String>,
-    /// Ranks to start [default: 2]
-    #[arg(short = 'n', long, value_parser = |text: &str| number(text, 1..=i32::MAX as usize))]
-    pub ranks: Option<usize>,
+    #[command(flatten)]
+    pub placement: PlacementOptions,
+    #[command(flatten)]
+    pub launcher: LauncherOptions,
+}
+
+// How many ranks to start, and where. A doc comment here would replace the help of a command that flattens it.
+#[derive(Args, Clone, Default)]
+pub struct PlacementOptions {
+    /// Ranks to start; a list runs each count [default: all that the launcher has, or 2 on a lone machine]
+    #[arg(short = 'n', long, value_name = "N[,N...]", value_parser = |text: &str| counts(text, MOST_RANKS))]
+    pub ranks: Option<Counts>,
+    /// Hosts to use; a list runs each count [default: left to the launcher]
+    #[arg(long, value_name = "N[,N...]", value_parser = |text: &str| counts(text, MOST_HOSTS))]
+    pub nodes: Option<Counts>,
+    /// Ranks on each host [default: left to the launcher, or 1 with --nodes]
+    #[arg(long, value_name = "K", value_parser = |text: &str| number(text, 1..=MOST_RANKS))]
+    pub per_node: Option<usize>,
+}
+
+/// Under this name clap takes a list for one value.
+pub type Counts = Vec<usize>;
+
+// What every command takes that starts its own ranks.
+#[derive(Args, Clone, Default)]
+pub struct LauncherOptions {
     /// What starts the ranks, such as "srun -N 2" [default: the MPI's own mpiexec]
     #[arg(long = "launcher", value_name = "COMMAND")]
     pub command: Option<String>,
@@ -36,14 +59,33 @@ fn seconds(text: &str) -> Parsed<Duration> {
     number(text, 0.1..=1e7).map(Duration::from_secs_f64)
 }
 
+fn counts(text: &str, most: usize) -> Parsed<Counts> {
+    if text.split(',').count() > MOST_PLACEMENTS {
+        return Err(format!("a list is limited to {MOST_PLACEMENTS} counts"));
+    }
+    text.split(',').map(|word| number(word, 1..=most)).collect()
+}
+
 impl LaunchOptions {
     /// Whether the user has said how to start ranks.
     pub fn names_a_launch(&self) -> bool {
-        self.ranks.is_some() || self.command.is_some()
+        let PlacementOptions { ranks, nodes, per_node } = &self.placement;
+        ranks.is_some() || nodes.is_some() || per_node.is_some() || self.launcher.command.is_some()
     }
+}
 
-    pub fn launcher(&self) -> Result<LauncherCommand> {
-        LauncherCommand::new(self.command.as_deref(), self.ranks)
+impl PlacementOptions {
+    /// The placements that the user asked for, of which there is at least one.
+    pub fn placements(&self, launcher: &LauncherCommand) -> Result<Vec<Placement>> {
+        let [ranks, nodes] = [&self.ranks, &self.nodes].map(|counts| counts.as_deref().unwrap_or_default());
+        launcher.placements(ranks, nodes, self.per_node)
+    }
+}
+
+impl LauncherOptions {
+    /// The launcher, with the hosts that its flags, its host file or the allocation give it.
+    pub fn command(&self) -> Result<LauncherCommand> {
+        LauncherCommand::new(self.command.as_deref())
     }
 }
 

@@ -29,7 +29,10 @@ pub fn serve<T: DeserializeOwned>(
     let reporter = REPORTER.get_or_init(|| reporter);
     error::on_warning(|text| REPORTER.get().into_iter().for_each(|reporter| reporter.warn(text)));
     job::on_abort(|error| REPORTER.get().into_iter().for_each(|it| it.fail(&Record::Fatal(error.clone()))));
-    work(&tasks).inspect_err(|failure| reporter.fail(&Record::Refused(failure.error().clone())))
+    // A launch without tasks asks only whether the ranks can meet.
+    let meet = || perform_all::<T>(Startup::PLAIN, String::new(), |_| Ok(()), &[], |_, _| Ok(String::new()));
+    let outcome = if tasks.is_empty() { meet() } else { work(&tasks) };
+    outcome.inspect_err(|failure| reporter.fail(&Record::Refused(failure.error().clone())))
 }
 
 /// Starts MPI and, if every rank can `admit` the job, performs each task in turn and reports on it.

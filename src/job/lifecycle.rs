@@ -58,13 +58,16 @@ fn is_leader(world: &Comm) -> bool {
 }
 
 fn check_launcher(world: &Comm) -> JobResult<()> {
-    match surroundings::announced_job() {
-        Some((_, size, variable)) if size > 1 && world.size() == 1 => world.agree(Err(Error::launcher(format!(
-            "the launcher started {size} processes ({variable}), but MPI sees each of them alone: it belongs \
-             to another MPI. This build is for {}; start it with {}",
-            built::library_name(),
-            if built::LAUNCHER.is_empty() { "that library's mpiexec" } else { built::LAUNCHER }
-        )))),
-        _ => Ok(()),
-    }
+    let is_split = |&(_, size, _): &(usize, usize, &str)| size > 1 && world.size() == 1;
+    let Some((_, size, variable)) = surroundings::announced_job().filter(is_split) else { return Ok(()) };
+    let library = built::library_name();
+    let own = if built::LAUNCHER.is_empty() { "that library's mpiexec" } else { built::LAUNCHER };
+    let cause = if surroundings::is_slurm_task() {
+        format!("{}. This build is for {library}, which {own} can also start", surroundings::SRUN_ADVICE)
+    } else {
+        format!("it belongs to another MPI. This build is for {library}; start it with {own}")
+    };
+    world.agree(Err(Error::launcher(format!(
+        "the launcher started {size} processes ({variable}), but MPI sees each of them alone: {cause}"
+    ))))
 }

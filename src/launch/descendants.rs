@@ -11,7 +11,7 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 
 struct Status {
     parent: i32,
-    is_zombie: bool,
+    state: char,
 }
 
 fn status(pid: i32) -> Option<Status> {
@@ -19,11 +19,15 @@ fn status(pid: i32) -> Option<Status> {
     let stat = String::from_utf8_lossy(&stat);
     // The program's name comes before these fields, in parentheses, and may hold anything.
     let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
-    Some(Status { is_zombie: fields.next()? == "Z", parent: fields.next()?.parse().ok()? })
+    Some(Status { state: fields.next()?.chars().next()?, parent: fields.next()?.parse().ok()? })
 }
 
 pub fn is_running(pid: i32) -> bool {
-    status(pid).is_some_and(|status| !status.is_zombie)
+    status(pid).is_some_and(|status| status.state != 'Z')
+}
+
+pub fn is_stopped(pid: i32) -> bool {
+    status(pid).is_some_and(|status| status.state == 'T')
 }
 
 pub fn adopt_orphans() -> std::io::Result<()> {

@@ -3,17 +3,9 @@
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use super::placement::Placement;
 use super::protocol::Record;
 use crate::error::Result;
-
-/// The ranks that a launch is to have.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Placement {
-    /// `None` leaves the number to the launcher.
-    pub ranks: Option<usize>,
-    /// Variables to set on every rank.
-    pub environment: Vec<(String, String)>,
-}
 
 pub trait Launcher {
     fn name(&self) -> &str;
@@ -23,6 +15,14 @@ pub trait Launcher {
 
     /// Lets later launches have more ranks than there are cores. False if that changes nothing.
     fn permit_oversubscription(&mut self) -> bool;
+
+    /// The hosts that it may use for this placement, if it can also launch on parts of them.
+    fn hosts(&self, placement: &Placement) -> Vec<String>;
+
+    /// What to try if its ranks run and MPI does not start on them.
+    fn advice(&self) -> Option<&str> {
+        None
+    }
 }
 
 /// A launch under way. Dropping it ends the launcher and its ranks.
@@ -30,8 +30,14 @@ pub trait Launch {
     /// The next event, or `None` after a short wait.
     fn poll(&mut self) -> Result<Option<Event>>;
 
-    /// The time since it began.
+    /// The time since it began, without the time for which this process was suspended.
     fn elapsed(&self) -> Duration;
+
+    /// Whether somebody has suspended its ranks. It may be slow to answer.
+    fn is_suspended(&self) -> bool;
+
+    /// Begins to end it, and does not wait.
+    fn end(&mut self);
 }
 
 #[derive(Clone)]
@@ -43,6 +49,8 @@ pub enum Event {
     RecordLost,
     /// A rank on this host has ended.
     RankExited,
+    /// The launcher has said that a host lacks the program. Hydra then waits for ever.
+    CannotExecute,
     LauncherExited(ExitStatus),
     /// No more records or output can come.
     OutputEnded,

@@ -6,11 +6,15 @@
 
 mod command;
 mod descendants;
+mod dialect;
 mod frame;
 mod guard;
+mod host_list;
 mod host_lock;
 mod launcher;
+mod placement;
 mod process;
+mod program;
 mod progress;
 mod protocol;
 mod reporter;
@@ -20,10 +24,11 @@ mod tracker;
 pub use command::LauncherCommand;
 pub use guard::run_if_guard;
 pub use host_lock::HostLock;
-pub use launcher::Placement;
+pub use placement::{MOST_HOSTS, MOST_PLACEMENTS, MOST_RANKS, Placement};
 pub use process::ProcessLauncher;
 pub use progress::Progress;
 pub use protocol::{Assignment, Record};
 pub use reporter::Reporter;
 pub use supervisor::{Batch, Supervisor};
-pub use tracker::{Casualty, Tracker};
+#[allow(unused_imports)]
+pub use tracker::{Casualty, LaunchFailure, Tracker};

@@ -12,15 +12,18 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use tempfile::NamedTempFile;
 
 use super::command::LauncherCommand;
-use super::descendants::is_running;
+use super::descendants::{is_running, is_stopped};
 use super::frame::{self, Decoder};
 use super::guard::{self, Notice};
-use super::launcher::{Event, Launch, Launcher, Placement};
+use super::launcher::{Event, Launch, Launcher};
+use super::placement::Placement;
+use super::program::Program;
 use super::protocol::{Record, kernel_host_name};
 use crate::error::{Error, Kind, Result};
-use crate::surroundings::own_status;
+use crate::surroundings::{self, own_status};
 
 /// What lets Open MPI 4 and 5 start more ranks than there are slots. Without `slot`, version 5 puts all
 /// ranks on the first host.
@@ -32,6 +35,7 @@ const OVERSUBSCRIPTION: [(&str, &str); 2] = [
 /// Starts this very program on each rank.
 pub struct ProcessLauncher {
     command: LauncherCommand,
+    program: Program,
     /// A rank's subcommand and its flags, to which `--worker` is added.
     arguments: Vec<OsString>,
     oversubscribes: bool,
@@ -46,20 +50,28 @@ impl ProcessLauncher {
             signal_hook::flag::register(signal, interrupted.clone())
                 .map_err(|error| Error::machine(error).about("cannot catch signals"))?;
         }
-        Ok(Self { command, arguments, oversubscribes: false, interrupted })
+        let program =
+            Program::own().map_err(|error| Error::machine(error).about("cannot find this program"))?;
+        Ok(Self { command, program, arguments, oversubscribes: false, interrupted })
     }
 
     fn spawn(&self, placement: &Placement, assignment: &str) -> io::Result<ProcessLaunch> {
-        let program = std::env::current_exe()?;
+        let (program, prefix) = (&self.program.path, self.command.prefix(placement)?);
         // Straight after the subcommand, where no `--` can make a pattern of it.
         let (subcommand, flags) = self.arguments.split_at(1);
         let is_added = |(name, _): &(&str, &str)| self.oversubscribes && std::env::var_os(name).is_none();
-        let mut guard = Command::new(&program)
+        let mut guard = Command::new(program);
+        for name in surroundings::inherited_wiring() {
+            guard.env_remove(name);
+        }
+        let mut guard = guard
             .arg0(guard::NAME)
-            .args(self.command.starting(&program, placement))
+            .args(prefix.words)
+            .arg(program)
             .args(subcommand)
             .arg(format!("--worker={assignment}"))
             .args(flags)
+            .envs(self.command.variables(placement))
             .envs(OVERSUBSCRIPTION.into_iter().filter(is_added))
             // A signal to this process's group must not take the guard with it.
             .process_group(0)
@@ -74,8 +86,12 @@ impl ProcessLauncher {
             .spawn(move || parsed.into_iter().try_for_each(|notice| sender.send(notice)))?;
         Ok(ProcessLaunch {
             notices,
-            _guard: Guard(guard),
-            began: Instant::now(),
+            guard: Guard(guard),
+            _host_file: prefix.host_file,
+            program: program.display().to_string(),
+            last_poll: Instant::now(),
+            elapsed: Duration::ZERO,
+            has_remote_ranks: false,
             interrupted: self.interrupted.clone(),
             decoders: Default::default(),
             events: VecDeque::new(),
@@ -91,6 +107,7 @@ impl Launcher for ProcessLauncher {
 
     fn launch(&mut self, placement: &Placement, assignment: &str) -> Result<Box<dyn Launch>> {
         check_interruption(&self.interrupted)?;
+        self.program.check_is_unchanged()?;
         match self.spawn(placement, assignment) {
             Ok(launch) => Ok(Box::new(launch)),
             Err(error) => Err(Error::machine(error).about("cannot start this program again")),
@@ -100,6 +117,20 @@ impl Launcher for ProcessLauncher {
     /// A command that the user typed is run as it is.
     fn permit_oversubscription(&mut self) -> bool {
         self.command.is_default() && !std::mem::replace(&mut self.oversubscribes, true)
+    }
+
+    fn hosts(&self, placement: &Placement) -> Vec<String> {
+        // Outside an allocation each launch waits in the queue, where a busy host would seem lost.
+        let is_queued = self.command.is_srun() && surroundings::job_id().is_none();
+        match &placement.hosts[..] {
+            _ if is_queued || !self.command.takes_hosts() => Vec::new(),
+            [] => self.command.hosts().to_vec(),
+            hosts => hosts.to_vec(),
+        }
+    }
+
+    fn advice(&self) -> Option<&str> {
+        self.command.is_srun().then_some(surroundings::SRUN_ADVICE)
     }
 }
 
@@ -130,13 +161,17 @@ impl Drop for Guard {
 struct ProcessLaunch {
     /// Dropped before the guard, which would otherwise block on writing to it.
     notices: Receiver<Notice>,
-    _guard: Guard,
-    began: Instant,
+    guard: Guard,
+    _host_file: Option<NamedTempFile>,
+    program: String,
+    last_poll: Instant,
+    elapsed: Duration,
     interrupted: Arc<AtomicBool>,
     /// For stdout and for stderr, to which some launchers move a rank's output.
     decoders: [Decoder; 2],
     events: VecDeque<Event>,
     local_ranks: Vec<i32>,
+    has_remote_ranks: bool,
 }
 
 impl ProcessLaunch {
@@ -146,15 +181,20 @@ impl ProcessLaunch {
         };
         for record in records.iter().map(|json| serde_json::from_slice(json)) {
             // A rank on another host has an id that means nothing here.
-            if let Ok(Record::Alive { pid, host }) = &record
-                && *host == kernel_host_name()
-                && is_running(pid.cast_signed())
-            {
-                self.local_ranks.push(pid.cast_signed());
+            match &record {
+                Ok(Record::Alive { pid, host })
+                    if *host == kernel_host_name() && is_running(pid.cast_signed()) =>
+                {
+                    self.local_ranks.push(pid.cast_signed());
+                }
+                Ok(Record::Alive { .. }) => self.has_remote_ranks = true,
+                _ => {}
             }
             self.events.push_back(record.map_or(Event::RecordLost, Event::Record));
         }
+        let lacks_program = line.contains(&self.program) && line.contains("No such file or directory");
         self.events.extend((!frame::is_in(&line)).then_some(Event::Output(line)));
+        self.events.extend(lacks_program.then_some(Event::CannotExecute));
     }
 
     fn receive(&mut self) -> Result<()> {
@@ -184,11 +224,26 @@ impl ProcessLaunch {
 
 impl Launch for ProcessLaunch {
     fn poll(&mut self) -> Result<Option<Event>> {
+        /// A longer time between two polls means that this process was suspended, and its ranks with it.
+        const LONGEST_STEP: Duration = Duration::from_secs(1);
+
         let received = if self.events.is_empty() { self.receive() } else { Ok(()) };
+        let step = std::mem::replace(&mut self.last_poll, Instant::now()).elapsed();
+        self.elapsed += if step > LONGEST_STEP { Duration::ZERO } else { step };
         check_interruption(&self.interrupted).and(received).map(|()| self.events.pop_front())
     }
 
     fn elapsed(&self) -> Duration {
-        self.began.elapsed()
+        self.elapsed
+    }
+
+    fn is_suspended(&self) -> bool {
+        let are_all_here = !self.has_remote_ranks && !self.local_ranks.is_empty();
+        (are_all_here && self.local_ranks.iter().all(|&rank| is_stopped(rank)))
+            || surroundings::is_job_suspended()
+    }
+
+    fn end(&mut self) {
+        self.guard.0.stdin.take();
     }
 }

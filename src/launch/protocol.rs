@@ -19,6 +19,7 @@ use crate::error::{Error, Result};
 pub struct Assignment<T> {
     /// Tells the ranks of this launch from other processes on their host.
     pub launch: u64,
+    /// With none, the ranks only start MPI and meet.
     pub tasks: Vec<T>,
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mpimark_results::{Row, Run};
 
-use crate::error::{Error, Result, warn};
+use crate::error::{Error, Kind, Result, warn};
 
 /// What ended a launch in the middle of a task.
 pub enum Casualty {
@@ -15,7 +15,22 @@ pub enum Casualty {
     Hang(Duration),
 }
 
+/// Why the supervisor gives up, through no fault of the library. The error that it returns has the words.
+pub struct LaunchFailure {
+    /// The hosts to blame. If there are none, it is the launcher's fault.
+    #[allow(dead_code)]
+    pub unreachable: Vec<String>,
+}
+
 impl Casualty {
+    /// False for an error that is known to be the user's, the machine's, the launcher's or ours.
+    pub fn may_be_the_librarys(&self) -> bool {
+        match self {
+            Self::Error(error) => matches!(error.kind, Kind::Call { .. } | Kind::Finding | Kind::Driver),
+            Self::Crash(_) | Self::Hang(_) => true,
+        }
+    }
+
     /// Completes a sentence about the job.
     pub(super) fn predicate(&self) -> String {
         match self {
@@ -49,6 +64,8 @@ pub trait Tracker<T> {
     fn done(&mut self, task: &T, outcome: Result<String>) -> Result<()>;
     /// May come after `done`, if the task tests how MPI ends and it ended badly.
     fn lost(&mut self, task: &T, casualty: Casualty) -> Result<()>;
+    /// The task under way and all later ones are not run, and the supervisor returns an error next.
+    fn launch_failed(&mut self, _failure: &LaunchFailure) {}
     /// Called many times a second while the ranks are silent.
     fn idle(&mut self) {}
     /// Called once for each warning, however many launches give it.

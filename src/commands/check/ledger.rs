@@ -1,6 +1,6 @@
 //! Turns what becomes of each check into a verdict, and keeps the file of `-o` up to date.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use mpimark_results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdict, write};
 
@@ -125,7 +125,11 @@ fn verdict_on(task: &CheckTask, error: &Error) -> Result<Verdict> {
 
 impl Tracker<CheckTask> for Ledger<'_> {
     fn started(&mut self, run: Run) -> Result<()> {
-        self.run = run;
+        // A launcher may pick other hosts for each launch.
+        let mut hosts = std::mem::take(&mut self.run.hosts);
+        let known: HashSet<String> = hosts.iter().cloned().collect();
+        hosts.extend(run.hosts.iter().filter(|&host| !known.contains(host)).cloned());
+        self.run = Run { hosts, ..run };
         Ok(())
     }
 

@@ -19,7 +19,7 @@ use crate::surroundings;
 
 pub fn check(request: CheckRequest) -> JobResult<()> {
     let all = checks::all(request.assume_gpu_aware);
-    match &request.launch.worker {
+    match &request.launch.launcher.worker {
         Some(assignment) => worker::serve(assignment, |tasks| task::perform(tasks, &all)),
         None => Ok(supervise(&request, &all)?),
     }
@@ -46,12 +46,13 @@ fn supervise(request: &CheckRequest, all: &[Check]) -> Result<()> {
             "check starts its own ranks: run it without a launcher, or name one with --launcher",
         ));
     }
-    let command = request.launch.launcher()?;
+    let command = request.launch.launcher.command()?;
+    let placement = request.launch.placement.placements(&command)?.remove(0);
     let flags = Vec::from_iter(request.assume_gpu_aware.then(|| "--assume-gpu-aware".to_owned()));
-    let mut ledger = Ledger::new(request, &checks, [flags.clone(), command.as_flags()].concat())?;
+    let mut ledger = Ledger::new(request, &checks, [flags.clone(), command.as_flags(&placement)].concat())?;
 
     let arguments = ["check".into()].into_iter().chain(flags.iter().map(Into::into)).collect();
-    let (placement, patience) = (command.placement(), request.launch.timeout.unwrap_or(PATIENCE));
+    let patience = request.launch.launcher.timeout.unwrap_or(PATIENCE);
     let mut supervisor = Supervisor::new(ProcessLauncher::new(command, arguments)?, patience);
     let outcome = launch_all(&mut supervisor, &placement, &checks, &mut ledger);
     ledger.finish(outcome)

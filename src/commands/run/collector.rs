@@ -29,6 +29,8 @@ pub struct Collector<'a> {
     parts: HashMap<(Arc<Setup>, Part), Arc<Setup>>,
     /// The same for the set-ups of those parts, with the place of the launch that first had each.
     first_parts: HashMap<Arc<Setup>, (usize, Run)>,
+    /// How many set-ups the placement under way has had.
+    setups_of_placement: usize,
     recorder: Recorder,
     /// In the same places as the recorder's rows.
     rows: Launches,
@@ -54,6 +56,7 @@ impl<'a> Collector<'a> {
             first_launches: HashMap::new(),
             parts: HashMap::new(),
             first_parts: HashMap::new(),
+            setups_of_placement: 0,
             recorder: Recorder::new(job::planned_run(settings.describe()), destination, settings)?,
             rows: Launches::default(),
             attempts: HashMap::new(),
@@ -66,7 +69,11 @@ impl<'a> Collector<'a> {
     }
 
     /// Keeps the plans that can run, and gives the others their rows.
-    pub fn admit(&mut self, selection: Vec<(BenchmarkTask, Result<Plan>)>) -> Result<Vec<Plan>> {
+    pub fn admit(
+        &mut self,
+        selection: Vec<(BenchmarkTask, Result<Plan>)>,
+        placements: usize,
+    ) -> Result<Vec<Plan>> {
         let mut admitted = Vec::new();
         for (task, plan) in selection {
             match plan {
@@ -74,8 +81,15 @@ impl<'a> Collector<'a> {
                 Err(error) => self.quietly(|collector| collector.done(&task, Err(error)))?,
             }
         }
-        self.progress = Progress::new(if self.writes { admitted.len() * self.request.launches } else { 0 });
+        self.progress =
+            Progress::new(if self.writes { admitted.len() * self.request.launches * placements } else { 0 });
         Ok(admitted)
+    }
+
+    /// A benchmark that was given up, or did not fit, gets a new chance on other ranks.
+    pub fn begin_placement(&mut self) {
+        self.attempts.clear();
+        self.setups_of_placement = 0;
     }
 
     /// Does work that counts for no progress, and whose rows are not final.
@@ -182,10 +196,11 @@ impl Tracker<BenchmarkTask> for Collector<'_> {
             self.setup = same.clone();
             return Ok(());
         }
+        self.setups_of_placement += 1;
         let whole = &mut self.recorder.results.run;
         if known == 0 {
             *whole = Run { command: whole.command.clone(), date: whole.date.clone(), ..run.clone() };
-        } else if known == 1 {
+        } else if self.setups_of_placement == 2 {
             let what =
                 if setup.hosts == self.setup.hosts { "another library or tuning" } else { "other hosts" };
             self.warning(&format!("a launch has {what} than the first, so their rows are kept apart"));
@@ -229,6 +244,12 @@ impl Tracker<BenchmarkTask> for Collector<'_> {
     }
 
     fn lost(&mut self, task: &BenchmarkTask, casualty: Casualty) -> Result<()> {
+        // A failed row would accuse the library.
+        if let Casualty::Error(error) = &casualty
+            && !casualty.may_be_the_librarys()
+        {
+            return self.done(task, Err(error.clone()));
+        }
         self.progress.advance();
         self.attempts(task).note_casualty(&casualty);
         let (launch, launches) = (self.launch + 1, self.request.launches);

@@ -26,7 +26,7 @@ type Selection = Vec<(BenchmarkTask, Result<Plan>)>;
 
 pub fn run(request: RunRequest) -> JobResult<()> {
     let settings = &request.options.settings;
-    if let Some(assignment) = &request.launch.worker {
+    if let Some(assignment) = &request.launch.launcher.worker {
         return worker::serve(assignment, |tasks| task::perform(tasks, settings));
     }
     // Each benchmark would find only its own folder taken, and be skipped for having failed before.
@@ -64,7 +64,7 @@ fn inside_launcher(request: &RunRequest, selection: Selection) -> JobResult<()> 
         world.agree(plans(&selection).try_for_each(|plan| plan.check_request_in(job)))?;
         let mut collector = world.agree(Collector::new(request, job.is_leader()))?;
         let run = job.describe(request.options.settings.describe())?;
-        for plan in world.agree(collector.started(run).and_then(|()| collector.admit(selection)))? {
+        for plan in world.agree(collector.started(run).and_then(|()| collector.admit(selection, 1)))? {
             let task = BenchmarkTask(plan.benchmark);
             collector.begun(&task);
             match survive(benchmarks::run_on_part(
@@ -101,16 +101,19 @@ fn default_patience(settings: &Settings) -> Duration {
 }
 
 fn supervise(request: &RunRequest, selection: Selection) -> Result<()> {
-    let command = request.launch.launcher()?;
-    let placement = command.placement();
-    check_requests(plans(&selection), placement.ranks)?;
+    let command = request.launch.launcher.command()?;
+    let placements = request.launch.placement.placements(&command)?;
+    placements.iter().try_for_each(|placement| check_requests(plans(&selection), placement.ranks))?;
     let mut collector = Collector::new(request, true)?;
-    let plans = collector.admit(selection)?;
+    let plans = collector.admit(selection, placements.len())?;
 
     let launcher = ProcessLauncher::new(command, std::env::args_os().skip(1).collect())?;
-    let patience = request.launch.timeout.unwrap_or(default_patience(&request.options.settings));
+    let patience = request.launch.launcher.timeout.unwrap_or(default_patience(&request.options.settings));
     let mut supervisor = Supervisor::new(launcher, patience);
-    let outcome = launch_all(&mut supervisor, &placement, &plans, request.launches, &mut collector);
+    let outcome = placements.iter().try_for_each(|placement| {
+        collector.begin_placement();
+        launch_all(&mut supervisor, placement, &plans, request.launches, &mut collector)
+    });
     collector.finish(outcome)
 }
 

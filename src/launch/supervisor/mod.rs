@@ -1,7 +1,10 @@
 //! Works through a batch of tasks in as few launches as their casualties allow, and decides whose fault each
 //! bad ending is.
 
+mod blame;
 mod monitor;
+mod probe;
+mod search;
 #[cfg(test)]
 mod tests;
 
@@ -9,13 +12,14 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::time::Duration;
 
-use monitor::{Ending, Milestones, Monitor};
+use monitor::{Ending, Milestones, Monitor, STARTUP_PATIENCE, Start};
 use serde::Serialize;
 
-use super::launcher::{Launcher, Placement};
+use super::launcher::Launcher;
+use super::placement::Placement;
 use super::protocol::Assignment;
 use super::tracker::{Casualty, Tracker};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Tasks that can share a launch.
 pub struct Batch<'a, T> {
@@ -31,14 +35,28 @@ pub struct Supervisor<L> {
     launcher: L,
     /// The time without progress that counts as a hang.
     patience: Duration,
-    /// The ranks of the last launch in which MPI started.
-    known_ranks: Option<usize>,
     known_warnings: HashSet<String>,
+    /// That of the last launch. The fields below hold for it alone.
+    placement: Placement,
+    /// From the last launch in which MPI started.
+    known_start: Option<Start>,
+    /// A launch was cut short for a search, which found every host well.
+    is_slow_to_start: bool,
+    /// What a search has found since the last launch.
+    unreachable: Vec<String>,
 }
 
 impl<L: Launcher> Supervisor<L> {
     pub fn new(launcher: L, patience: Duration) -> Self {
-        Self { launcher, patience, known_ranks: None, known_warnings: HashSet::new() }
+        Self {
+            launcher,
+            patience,
+            known_warnings: HashSet::new(),
+            placement: Placement::default(),
+            known_start: None,
+            is_slow_to_start: false,
+            unreachable: Vec::new(),
+        }
     }
 
     /// Every task is done or lost when this returns `Ok`.
@@ -47,10 +65,11 @@ impl<L: Launcher> Supervisor<L> {
         batch: Batch<T>,
         tracker: &mut dyn Tracker<T>,
     ) -> Result<()> {
+        self.adopt(batch.placement);
         let (mut remaining, mut known_rows, mut is_second_try) = (batch.tasks, 0, false);
         while !remaining.is_empty() {
-            let (reached, ending) = self.launch(remaining, batch.placement, known_rows, tracker)?;
-            self.known_ranks = reached.ranks.or(self.known_ranks);
+            let short_patience = self.patience_before_search();
+            let (reached, ending) = self.launch(remaining, known_rows, short_patience, tracker)?;
             if reached.tasks_done > 0 {
                 (remaining, known_rows, is_second_try) = (&remaining[reached.tasks_done..], 0, false);
             }
@@ -59,82 +78,100 @@ impl<L: Launcher> Supervisor<L> {
                 return self.conclude(&batch, &reached, ending, tracker);
             };
 
+            let is_cut_short = short_patience.is_some()
+                && reached.ranks.is_none()
+                && matches!(ending, Ending::Casualty(Casualty::Hang(_)));
             match ending {
+                _ if is_cut_short && self.unreachable_hosts(batch.placement)?.is_empty() => {
+                    self.is_slow_to_start = true
+                }
                 // It may be the victim of the task that found wrong data, and gets a fresh library.
                 Ending::Casualty(_) if reached.is_tainted => {}
-                Ending::Casualty(casualty) if self.is_fault_of_task(&batch, &reached, &casualty) => {
-                    tracker.lost(suspect, casualty)?;
+                Ending::Casualty(casualty)
+                    if !is_cut_short && self.is_fault_of_task(&batch, &reached, &casualty) =>
+                {
+                    self.lose(suspect, casualty, &reached, tracker)?;
                     (remaining, known_rows, is_second_try) = (later, 0, false);
                 }
                 ending if !is_second_try && self.prepare_second_try(&reached, &ending) => {
                     is_second_try = true
                 }
-                ending => return Err(self.launcher_error(suspect, batch.placement, &reached, ending)),
+                ending => {
+                    self.unreachable_hosts(batch.placement)?;
+                    let (what, how) = (self.launchers_fault(suspect, &reached), ending.describe(&reached));
+                    return Err(self.give_up(suspect, &what, &how, &reached, tracker));
+                }
             }
         }
         Ok(())
     }
 
+    /// That one placement works says nothing of another.
+    fn adopt(&mut self, placement: &Placement) {
+        self.placement.environment.clone_from(&placement.environment);
+        if self.placement != *placement {
+            (self.placement, self.known_start, self.is_slow_to_start) = (placement.clone(), None, false);
+        }
+    }
+
     fn launch<T: Serialize>(
         &mut self,
         tasks: &[T],
-        placement: &Placement,
         known_rows: usize,
+        short_patience: Option<Duration>,
         tracker: &mut dyn Tracker<T>,
     ) -> Result<(Milestones, Ending)> {
+        self.unreachable.clear();
+        let (placement, patience, known_warnings) =
+            (&self.placement, self.patience, &mut self.known_warnings);
+        let startup_patience = short_patience.unwrap_or(patience.max(STARTUP_PATIENCE));
         let mut launch =
             self.launcher.launch(placement, &Assignment::new(tasks.iter().collect()).encode()?)?;
-        let (patience, known_warnings) = (self.patience, &mut self.known_warnings);
-        Monitor { tasks, tracker, patience, known_rows, known_warnings }.follow(&mut *launch)
+        let mut monitor =
+            Monitor { tasks, tracker, placement, patience, startup_patience, known_rows, known_warnings };
+        let (mut reached, ending) = monitor.follow(&mut *launch)?;
+        self.known_start = reached.start.take().or(self.known_start.take());
+        Ok((reached, ending))
     }
 
-    fn are_all_alive(&self, placement: &Placement, reached: &Milestones) -> bool {
-        reached.alive >= placement.ranks.or(self.known_ranks).unwrap_or(1)
+    fn are_all_alive(&self, reached: &Milestones) -> bool {
+        let known_ranks = self.known_start.as_ref().map(|start| start.host_of_rank.len());
+        reached.alive >= self.placement.ranks.or(known_ranks).unwrap_or(1)
     }
 
     /// Before MPI runs, a task can be at fault only for its own way of starting MPI, and only if the launcher
     /// has done its part and is known to work with this MPI.
     fn is_fault_of_task<T>(&self, batch: &Batch<T>, reached: &Milestones, casualty: &Casualty) -> bool {
-        let has_launched =
-            matches!(casualty, Casualty::Error(_)) || self.are_all_alive(batch.placement, reached);
-        reached.ranks.is_some() || (batch.tests_start && has_launched && self.known_ranks.is_some())
+        let has_launched = matches!(casualty, Casualty::Error(_)) || self.are_all_alive(reached);
+        reached.ranks.is_some() || (batch.tests_start && has_launched && self.known_start.is_some())
     }
 
     /// Says whether another launch is worth trying.
     fn prepare_second_try(&mut self, reached: &Milestones, ending: &Ending) -> bool {
         match ending {
             Ending::Casualty(Casualty::Hang(_)) => false,
-            _ if self.known_ranks.is_some() => true,
+            _ if self.known_start.is_some() => true,
             // Only now, since the permission also changes how ranks are placed and bound.
             _ => reached.alive == 0 && self.launcher.permit_oversubscription(),
         }
     }
 
-    fn launcher_error(
-        &self,
-        next: impl Display,
-        placement: &Placement,
-        reached: &Milestones,
-        ending: Ending,
-    ) -> Error {
-        let what = match reached.alive {
+    /// Completes a sentence about the launcher.
+    fn launchers_fault(&self, next: impl Display, reached: &Milestones) -> String {
+        match reached.alive {
             _ if reached.ranks.is_some() => format!("failed twice in {next}"),
             0 => "started no ranks".into(),
-            alive if !self.are_all_alive(placement, reached) => format!("started only {alive} of the ranks"),
-            _ => "started ranks on which MPI did not start".into(),
-        };
-        let how = match ending {
-            Ending::Casualty(casualty) => format!("The job {}", casualty.predicate()),
-            Ending::LauncherFailure(how) => format!("It {how}"),
-            Ending::Finished(_) => "It ended early".into(),
-        };
-        let launcher = self.launcher.name();
-        Error::launcher(format!("{launcher} {what}; check it, or name another with --launcher. {how}"))
+            alive if !self.are_all_alive(reached) => format!("started only {alive} of the ranks"),
+            _ => {
+                let advice = self.launcher.advice().map(|advice| format!(" ({advice})"));
+                format!("started ranks on which MPI did not start{}", advice.unwrap_or_default())
+            }
+        }
     }
 
     /// Deals with how the launch of the batch's last task ended.
     fn conclude<T: Display>(
-        &self,
+        &mut self,
         batch: &Batch<T>,
         reached: &Milestones,
         ending: Ending,
@@ -144,7 +181,9 @@ impl<L: Launcher> Supervisor<L> {
         let event = match ending {
             Ending::Finished(None) => return Ok(()),
             Ending::Casualty(_) if reached.is_tainted => return Ok(()),
-            Ending::Casualty(casualty) if batch.tests_end => return tracker.lost(last, casualty),
+            Ending::Casualty(casualty) if batch.tests_end => {
+                return self.lose(last, casualty, reached, tracker);
+            }
             Ending::Casualty(casualty) => format!("the job {}", casualty.predicate()),
             Ending::Finished(Some(status)) => format!("{launcher} ended with {status}"),
             Ending::LauncherFailure(how) => format!("{launcher} {how}"),

@@ -10,11 +10,12 @@ use std::time::Duration;
 
 use crate::error::{Error, Kind, Result};
 use crate::launch::launcher::{Event, Launch};
+use crate::launch::placement::Placement;
 use crate::launch::protocol::{Record, report_delay};
 use crate::launch::tracker::{Casualty, Tracker};
 
 /// A launcher may first have to wait for its nodes.
-const STARTUP_PATIENCE: Duration = Duration::from_secs(60);
+pub const STARTUP_PATIENCE: Duration = Duration::from_secs(60);
 /// The silence that ends a launch after a failure. A launcher merges the ranks' output in any order, so news
 /// of one rank's failure can overtake another's results.
 const PATIENCE_AFTER_FAILURE: Duration = Duration::from_secs(2);
@@ -29,6 +30,17 @@ pub enum Ending {
     LauncherFailure(String),
 }
 
+impl Ending {
+    /// A sentence to follow one about the launcher.
+    pub fn describe(&self, reached: &Milestones) -> String {
+        match self {
+            Self::Casualty(casualty) => format!("The job {}", reached.describe(casualty)),
+            Self::LauncherFailure(how) => format!("It {how}"),
+            Self::Finished(_) => "It ended early".into(),
+        }
+    }
+}
+
 /// How far a launch has got.
 #[derive(Default)]
 pub struct Milestones {
@@ -41,12 +53,34 @@ pub struct Milestones {
     pub rows: usize,
     /// A task found wrong data, so the library's state is not to be trusted.
     pub is_tainted: bool,
+    pub start: Option<Start>,
+    /// What the launcher and the ranks printed last, with a line break before each line.
+    printed: String,
+}
+
+/// What a launch showed when MPI had started.
+pub struct Start {
+    pub took: Duration,
+    pub host_of_rank: Vec<String>,
+    /// It had several hosts, or a scheduler.
+    pub is_on_cluster: bool,
+}
+
+impl Milestones {
+    /// Completes a sentence about the job.
+    pub fn describe(&self, casualty: &Casualty) -> String {
+        // A crash has the printed lines already.
+        casualty.predicate() + if matches!(casualty, Casualty::Hang(_)) { &self.printed } else { "" }
+    }
 }
 
 pub struct Monitor<'a, T> {
     pub tasks: &'a [T],
     pub tracker: &'a mut dyn Tracker<T>,
+    pub placement: &'a Placement,
     pub patience: Duration,
+    /// The same until MPI has started.
+    pub startup_patience: Duration,
     /// Rows of the first task that an earlier try has delivered.
     pub known_rows: usize,
     pub known_warnings: &'a mut HashSet<String>,
@@ -68,33 +102,46 @@ struct Signs {
 impl<T> Monitor<'_, T> {
     pub fn follow(&mut self, launch: &mut dyn Launch) -> Result<(Milestones, Ending)> {
         let (mut reached, mut signs) = (Milestones::default(), Signs::default());
-        let mut last_news = launch.elapsed();
+        let (mut last_news, mut has_asked) = (launch.elapsed(), false);
         while !(signs.has_output_ended && signs.status.is_some()) {
             let event = launch.poll()?;
             let is_news = !matches!(event, None | Some(Event::Output(_) | Event::Record(Record::Warning(_))));
             match event {
-                Some(Event::Record(record)) => self.pass_on(record, &mut reached, &mut signs)?,
+                Some(Event::Record(record)) => {
+                    self.pass_on(record, launch.elapsed(), &mut reached, &mut signs)?
+                }
                 Some(Event::Output(line)) => signs.remember(line),
                 Some(Event::RecordLost) => {
                     let failure = "lost or damaged a part of the ranks' output".into();
                     return Ok((reached, Ending::LauncherFailure(failure)));
                 }
-                Some(Event::RankExited) => signs.has_rank_exited = true,
+                Some(Event::RankExited | Event::CannotExecute) => signs.has_rank_exited = true,
                 Some(Event::LauncherExited(status)) => signs.status = Some(status),
                 Some(Event::OutputEnded) => signs.has_output_ended = true,
                 None => self.tracker.idle(),
             }
-            if is_news {
-                last_news = launch.elapsed();
-            } else if launch.elapsed() - last_news > self.patience_now(&reached, &signs) {
+            let (silence, patience) = (launch.elapsed() - last_news, self.patience_now(&reached, &signs));
+            // Also half-way, so that a job which is resumed has half of its time left.
+            let asks = !is_news && (silence > patience || (silence > patience / 2 && !has_asked));
+            has_asked |= asks;
+            if is_news || (asks && launch.is_suspended()) {
+                (last_news, has_asked) = (launch.elapsed(), false);
+            } else if silence > patience {
                 break;
             }
         }
+        reached.printed = signs.with_output(String::new());
         let ending = self.ending(&reached, signs);
         Ok((reached, ending))
     }
 
-    fn pass_on(&mut self, record: Record, reached: &mut Milestones, signs: &mut Signs) -> Result<()> {
+    fn pass_on(
+        &mut self,
+        record: Record,
+        now: Duration,
+        reached: &mut Milestones,
+        signs: &mut Signs,
+    ) -> Result<()> {
         match record {
             Record::Alive { .. } => reached.alive += 1,
             Record::Started(_) if reached.ranks.is_some() => {
@@ -102,7 +149,13 @@ impl<T> Monitor<'_, T> {
                 return Err(Error::launcher(cause));
             }
             Record::Started(run) => {
+                self.placement.verify(&run)?;
                 reached.ranks = Some(run.ranks);
+                reached.start = Some(Start {
+                    took: now,
+                    host_of_rank: run.binding.iter().map(|rank| rank.host.clone()).collect(),
+                    is_on_cluster: run.hosts.len() > 1 || run.job_id.is_some(),
+                });
                 self.tracker.started(*run)?;
                 self.tasks.iter().take(1).for_each(|task| self.tracker.begun(task));
             }
@@ -135,7 +188,7 @@ impl<T> Monitor<'_, T> {
     }
 
     fn patience_for_progress(&self, reached: &Milestones) -> Duration {
-        if reached.ranks.is_some() { self.patience } else { self.patience.max(STARTUP_PATIENCE) }
+        if reached.ranks.is_some() { self.patience } else { self.startup_patience }
     }
 
     fn patience_now(&self, reached: &Milestones, signs: &Signs) -> Duration {

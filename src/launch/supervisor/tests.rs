@@ -9,7 +9,7 @@ use std::rc::Rc;
 use mpimark_results::{Row, Run};
 
 use super::*;
-use crate::error::Kind;
+use crate::error::{Error, Kind};
 use crate::launch::launcher::{Event, Launch};
 use crate::launch::protocol::Record;
 
@@ -58,6 +58,12 @@ impl Launch for ScriptedLaunch {
     fn elapsed(&self) -> Duration {
         Duration::from_secs(self.seconds.get())
     }
+
+    fn is_suspended(&self) -> bool {
+        false
+    }
+
+    fn end(&mut self) {}
 }
 
 #[derive(Default)]
@@ -85,6 +91,10 @@ impl Launcher for ScriptedLauncher {
 
     fn permit_oversubscription(&mut self) -> bool {
         !std::mem::replace(&mut self.oversubscribes, true)
+    }
+
+    fn hosts(&self, _: &Placement) -> Vec<String> {
+        Vec::new()
     }
 }
 
