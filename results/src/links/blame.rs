@@ -12,6 +12,8 @@ const RETESTS_OF_A_SIDE: usize = 3;
 const BEYOND_CHANCE: usize = 7;
 /// Pairs share a trunk unevenly, so its slowest links are retested only until this many have proved sound.
 const FALSE_ALARMS_ON_TRUNKS: usize = 8;
+/// How many hosts without a known neighbour are tried against each other.
+const MOST_LONERS: usize = 16;
 
 pub struct SlowSide {
     pub side: Side,
@@ -44,7 +46,7 @@ impl Blame {
         let candidates = Side::all(speeds.hosts).filter_map(|side| slow_side(speeds, &expectation, side));
         let sides = fewest(speeds, candidates.collect());
         let pairs = slow_pairs(speeds, &expectation, &sides);
-        let retests = retests(speeds, &sides, &pairs);
+        let retests = retests(speeds, &expectation, &sides, &pairs);
         Self { groups: expectation.groups, sides, pairs, retests }
     }
 }
@@ -132,7 +134,12 @@ fn slow_pairs(speeds: &Speeds, expectation: &Expectation, sides: &[SlowSide]) ->
     pairs
 }
 
-fn retests(speeds: &Speeds, sides: &[SlowSide], pairs: &[SlowPair]) -> Vec<(usize, usize)> {
+fn retests(
+    speeds: &Speeds,
+    expectation: &Expectation,
+    sides: &[SlowSide],
+    pairs: &[SlowPair],
+) -> Vec<(usize, usize)> {
     let mut links = Vec::new();
     for slow in sides {
         // Its fastest links have the best chance to clear it.
@@ -140,13 +147,13 @@ fn retests(speeds: &Speeds, sides: &[SlowSide], pairs: &[SlowPair]) -> Vec<(usiz
         own.sort_by_key(|&link| !speeds.is_retested(link));
         links.extend(own.into_iter().take(RETESTS_OF_A_SIDE).map(|link| (slow.speed / slow.expected, link)));
     }
-    // Hosts that are slow both ways may share a switch, which only a link between them can show.
+    // A host that is slow both ways may share a switch with a host that the sample never paired it with.
     let both_ways = sides.chunk_by(|a, b| a.side.host == b.side.host).filter(|sides| sides.len() == 2);
     let both_ways = Vec::from_iter(both_ways.map(|sides| sides[0].side.host));
-    for (index, &host) in both_ways.iter().enumerate() {
-        let peers = both_ways[index + 1..].iter().take(RETESTS_OF_A_SIDE);
-        let untried = peers.filter(|&&peer| speeds.matrix.cell(host, peer).is_none());
-        links.extend(untried.map(|&peer| (0.0, (host, peer))));
+    let loners = Vec::from_iter(both_ways.iter().copied().chain(expectation.ungrouped()).take(MOST_LONERS));
+    for &host in both_ways.iter().take(MOST_LONERS) {
+        let is_untried = |&&peer: &&usize| peer != host && speeds.matrix.cell(host, peer).is_none();
+        links.extend(loners.iter().filter(is_untried).map(|&peer| (0.0, (host, peer))));
     }
     links.extend(pairs.iter().map(|pair| (pair.speed / pair.expected, pair.link)));
     links.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -11,7 +11,9 @@ use super::{Matrix, corruption};
 /// The share by which a bandwidth may fall short of the typical one.
 pub const TOLERANCE: f64 = 0.3;
 /// Healthy latencies scatter by a factor of several, so only one this many times the typical one is high.
-pub const LATENCY_FACTOR: f32 = 10.0;
+const LATENCY_FACTOR: f32 = 10.0;
+/// They have 12 links.
+const FEW_HOSTS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -81,7 +83,21 @@ pub struct Diagnosis {
 pub fn outliers(matrix: &Matrix, tolerance: f64) -> Vec<(usize, usize)> {
     let mut seen = HashSet::new();
     let links = blames(matrix, tolerance).into_iter().flat_map(|blame| blame.retests);
-    links.filter(|&link| seen.insert(link)).collect()
+    links.chain(all_of_a_few(matrix, tolerance)).filter(|&link| seen.insert(link)).collect()
+}
+
+/// Among so few hosts, one noisy link can sway what is typical. So all are retested, unless all are alike.
+fn all_of_a_few(matrix: &Matrix, tolerance: f64) -> Vec<(usize, usize)> {
+    if matrix.hosts().len() > FEW_HOSTS {
+        return Vec::new();
+    }
+    let fastest = matrix.links().map(|(_, _, link)| link.bandwidth).fold(0.0, f64::max);
+    let are_alike = matrix.links().all(|(_, _, link)| link.bandwidth >= (1.0 - tolerance) * fastest);
+    matrix
+        .links()
+        .filter(|(_, _, link)| !are_alike && !link.retested)
+        .map(|(from, to, _)| (from, to))
+        .collect()
 }
 
 /// The fewest suspects that explain the outliers.

@@ -69,6 +69,11 @@ impl Expectation {
         }
     }
 
+    /// The hosts that are in none of the groups, if there are groups.
+    pub fn ungrouped(&self) -> impl Iterator<Item = usize> {
+        (0..self.group_of.len()).filter(|&host| !self.groups.is_empty() && self.group_of[host].is_none())
+    }
+
     /// Whether the host was tried against every group and is close to none. A sample may instead have missed
     /// its neighbours.
     pub fn is_outcast(&self, speeds: &Speeds, host: usize) -> bool {

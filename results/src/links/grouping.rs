@@ -40,7 +40,8 @@ fn pairs(speeds: &Speeds, combine: Combine, host: usize) -> impl Iterator<Item =
     sent.iter().zip(received).map(move |(&sent, &received)| combine(sent, received))
 }
 
-/// For each pair, 1 if it is fast, -1 if it is not, and 0 if it was not measured.
+/// For each pair, 3 if it is fast, -2 if it is not, and 0 if it was not measured. Noise only ever lowers a speed,
+/// so a fast pair counts for more.
 fn votes(speeds: &Speeds, combine: Combine, share: f32, usual_best: f32) -> Vec<i8> {
     // A host that is slow both ways still shows its neighbours, if the trunk is slower yet. Only a whole row
     // tells that from a sample which missed the neighbours.
@@ -55,7 +56,7 @@ fn votes(speeds: &Speeds, combine: Combine, share: f32, usual_best: f32) -> Vec<
     for (host, own) in bars.iter().enumerate() {
         let vote = |(speed, bar): (f32, &f32)| {
             let bar = own.min(*bar);
-            i8::from(speed >= bar) - i8::from(speed < bar)
+            3 * i8::from(speed >= bar) - 2 * i8::from(speed < bar)
         };
         votes.extend(pairs(speeds, combine, host).zip(&bars).map(vote));
     }

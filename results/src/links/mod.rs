@@ -11,6 +11,8 @@ mod matrix;
 mod results;
 mod speeds;
 pub(crate) mod stored;
+#[cfg(test)]
+mod tests;
 
 pub use diagnosis::{Diagnosis, Reason, Suspect, TOLERANCE, explain, outliers};
 pub use matrix::{Link, MOST_HOSTS, Matrix};
