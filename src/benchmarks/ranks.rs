@@ -19,6 +19,10 @@ pub enum Ranks {
     /// Every host to the hub, each rank to its counterpart there.
     FanIn,
     FanOut,
+    /// Each rank on the first half of the hosts with its counterpart on the second.
+    Halves,
+    /// Those of at least four hosts: two to measure on rings, and two to load the network.
+    Rings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +57,7 @@ pub fn too_many_pairs(pairs: usize, ranks: usize) -> Error {
 impl Ranks {
     /// Whether its ranks are senders and receivers.
     pub fn are_linked(self) -> bool {
-        !matches!(self, Self::Any | Self::All)
+        !matches!(self, Self::Any | Self::All | Self::Rings)
     }
 
     /// The links among ranks on these hosts.
@@ -68,6 +72,8 @@ impl Ranks {
             (Self::Pairs, None) if ranks % 2 == 1 => Err(wrong_rank_count("an even number of", ranks)),
             (Self::Pairs, Some(pairs)) if pairs > half => Err(too_many_pairs(pairs, ranks)),
             (Self::Two | Self::Pairs, _) => Ok(paired(pairs.unwrap_or(half))),
+            (Self::Halves, _) => halves(hosts),
+            (Self::Rings, _) => even_hosts(hosts, 4).map(|_| Vec::new()),
             (Self::FanOut, _) => fan_out(hosts, hub),
             (Self::FanIn, _) => Ok(fan_out(hosts, hub)?.into_iter().map(Link::reversed).collect()),
         }
@@ -109,6 +115,14 @@ pub fn hub_among<'a>(hosts: &[&'a str], hub: &str) -> Result<&'a str> {
     }
 }
 
+/// The last of an odd number of hosts is left out.
+fn halves(hosts: &[&str]) -> Result<Vec<Link>> {
+    let by_host = even_hosts(hosts, 2)?;
+    let (first, second) = by_host.split_at(by_host.len() / 2);
+    let counterparts = first.iter().zip(second).flat_map(|((_, near), (_, far))| near.iter().zip(far));
+    Ok(counterparts.map(|(&sender, &receiver)| Link { sender, receiver }).collect())
+}
+
 fn fan_out(hosts: &[&str], hub: Option<&str>) -> Result<Vec<Link>> {
     let mut by_host = even_hosts(hosts, 2)?;
     let named = hub.map(|hub| hub_among(hosts, hub)).transpose()?;
@@ -140,6 +154,12 @@ mod tests {
         let hub = |hub| hub_among(&["N1.site", "n10", "n2.east", "n2.west"], hub).ok();
         let hubs = ["n1", "n1.site", "n10.site", "n2", "n"].map(hub);
         assert_eq!(hubs, [Some("N1.site"), Some("N1.site"), Some("n10"), None, None]);
+    }
+
+    #[test]
+    fn a_bisection_cuts_between_hosts_however_the_ranks_are_dealt() {
+        assert_eq!(links(Ranks::Halves, "a b a b", None).unwrap(), [(0, 1), (2, 3)]);
+        assert_eq!(links(Ranks::Halves, "e d c b a", None).unwrap(), [(0, 2), (1, 3)]);
     }
 
     #[test]

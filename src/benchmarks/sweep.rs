@@ -115,7 +115,7 @@ impl Sweeper<'_> {
         let (plan, context, payload) = (self.plan, self.context, self.setup.payload(case, size)?);
         let schedule = plan.schedule(size, Some(context.job.clock_cost));
         let trial = Trial { context, payload: &payload, op: case.op.unwrap_or(Op::Sum), window, schedule };
-        let Measurement { timing, metric, findings, overlap } = (self.measure)(&trial)?;
+        let Measurement { timing, metric, findings, overlap, congestion } = (self.measure)(&trial)?;
 
         let transmitted = payload.transmitted_bytes();
         payload.free()?;
@@ -124,9 +124,10 @@ impl Sweeper<'_> {
             row = metric.fill(row, &timing, &plan.settings);
         }
         row.transmitted = (self.setup.is_shaped() || transmitted != size).then_some(transmitted as u64);
-        row.overlap = overlap;
+        (row.overlap, row.congestion) = (overlap, congestion);
         row.slowest_pair = self.slowest_pair(&timing, metric);
-        row.ranks = row.ranks.filter(|_| !plan.benchmark.ranks.are_linked());
+        // Elsewhere only some of the ranks read the clock.
+        row.ranks = row.ranks.filter(|_| matches!(plan.benchmark.ranks, Ranks::Any | Ranks::All));
 
         let Some(request) = &plan.settings.validation else { return Ok((row, None)) };
         let validation = CaseValidation::agree(context.comm, case, size, &findings)?;

@@ -1,6 +1,6 @@
 //! One benchmark at one size: what its traffic is given, and what it gives back.
 
-use mpimark_results::Overlap;
+use mpimark_results::{Congestion, Overlap};
 
 use super::metric::Metric;
 use super::ranks::Link;
@@ -41,6 +41,13 @@ pub struct Measurement {
     pub metric: Metric,
     pub findings: Findings,
     pub overlap: Option<Overlap>,
+    pub congestion: Option<Congestion>,
+}
+
+impl Measurement {
+    pub fn new(timing: Timing, metric: Metric, findings: Findings) -> Self {
+        Self { timing, metric, findings, overlap: None, congestion: None }
+    }
 }
 
 impl Context<'_> {
@@ -62,7 +69,7 @@ impl<'a> Trial<'a> {
         let mut timing_loop = TimingLoop::new(comm, protocol, conditions)?;
         let timing = Schedule { clock_cost, ..self.schedule }
             .follow(comm, &mut |stage| timing_loop.run(workload, stage))?;
-        Ok(Measurement { timing, metric, findings: timing_loop.findings, overlap: None })
+        Ok(Measurement::new(timing, metric, timing_loop.findings))
     }
 
     pub fn regions(&self) -> Regions<'a> {

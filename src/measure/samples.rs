@@ -66,6 +66,30 @@ impl Samples {
     }
 }
 
+/// A percentile by nearest rank among the samples of all ranks together, where pooling would average one rank's
+/// slow iteration away. No sample travels: its bytes are found one at a time, by counting. Collective.
+pub fn percentile_over_ranks(comm: &Comm, own: &[f64], percent: u8) -> Result<f64> {
+    // Times that are not negative sort as their bits do.
+    let mut candidates = Vec::from_iter(own.iter().map(|seconds| seconds.max(0.0).abs().to_be_bytes()));
+    let mut total = [own.len() as f64];
+    comm.sum(&mut total)?;
+    let (mut wanted, mut found) = ((total[0] * f64::from(percent) / 100.0).ceil().max(1.0), [0; 8]);
+    for place in 0..found.len() {
+        let mut counts = [0.0; 256];
+        candidates.iter().for_each(|bytes| counts[usize::from(bytes[place])] += 1.0);
+        comm.sum(&mut counts)?;
+        for (byte, count) in (0..=u8::MAX).zip(counts) {
+            if wanted <= count {
+                found[place] = byte;
+                break;
+            }
+            wanted -= count;
+        }
+        candidates.retain(|bytes| bytes[place] == found[place]);
+    }
+    Ok(f64::from_be_bytes(found))
+}
+
 /// A finished measurement, in seconds for one iteration. Only rank 0 has the means of all ranks.
 #[derive(Default)]
 pub struct Timing {

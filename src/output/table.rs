@@ -5,7 +5,7 @@ use super::validation;
 use crate::benchmarks::{Event, Listener, Plan, Repetition, Settings};
 use crate::error::Result;
 use mpimark_results::write::figure;
-use mpimark_results::{Basis, Row, Run, Status};
+use mpimark_results::{Basis, Congestion, Row, Run, Slowdown, Status};
 
 pub struct TableWriter {
     /// Printed before the first row.
@@ -31,9 +31,12 @@ impl TableWriter {
             .iter()
             .map(|it| format!("# odd host {}\n", it.to_string().replace('\n', " ")))
             .collect();
+        let Run { library, ranks, method, .. } = run;
+        let built = library.replaced().map(|built| format!("; built against {built}")).unwrap_or_default();
         let provenance = format!(
-            "# library  {} {} (loaded: {})\n# hosts    {hosts}; {} ranks{mixed}{gpu}\n{odd}# method   {}\n",
-            run.library.vendor, run.library.version, run.library.loaded, run.ranks, run.method
+            "# library  {} (loaded: {}){built}\n# hosts    {hosts}; {ranks} ranks{mixed}{gpu}\n{odd}# method   {method}\n",
+            library.name(),
+            library.loaded
         );
         let (percentiles, varies_window) = (settings.percentiles.clone(), settings.vary_window);
         Self { provenance, columns, percentiles, varies_window, heading: String::new() }
@@ -86,7 +89,7 @@ impl TableWriter {
             count("window", row.key.window.filter(|_| self.varies_window)),
             value("median", row.median),
             Some(("spread".into(), spread)),
-            value("mean", row.mean),
+            value("mean", row.mean.filter(|_| row.congestion.is_none())),
             value("fastest rank", row.ranks.and_then(|ranks| full(ranks.fastest))),
             value("slowest rank", row.ranks.map(|ranks| ranks.slowest)),
             row.messages_per_second
@@ -105,6 +108,15 @@ impl TableWriter {
                 value("pure", Some(overlap.pure)),
                 Some(("overlap".into(), format!("{:.1}%", overlap.percent))),
             ]);
+        }
+        if let Some(Congestion { mean, p99 }) = row.congestion {
+            for (name, Slowdown { alone, loaded, ratio }) in [("", mean), ("P99 ", p99)] {
+                cells.extend([
+                    value(&format!("{name}alone"), Some(alone)),
+                    value(&format!("{name}loaded"), Some(loaded)),
+                    Some((format!("{name}ratio"), format!("{ratio:.2}"))),
+                ]);
+            }
         }
         cells.extend(
             self.percentiles.iter().map(|p| value(&format!("P{p}"), row.percentiles.get(p).copied())),

@@ -73,8 +73,8 @@ fn no_timed_loop_allocates() {
             let timed = |pair: &[String]| pair[0] == "Wtime" && pair[1] != "Wtime";
             run.windows(2).any(timed) && !run.contains(&"Dist_graph_create_adjacent".into())
         };
-        // One unbroken stretch for the warm-up and one for the iterations, in each pass.
-        let passes = if name.starts_with('i') && name != "isendrecv" { 2 } else { 1 };
+        // One unbroken stretch for the warm-up and one for the iterations, in each pass. A second pass has a column.
+        let passes = 1 + usize::from(["Pure Comm.", "Alone"].iter().any(|it| outcome.stdout.contains(it)));
         assert_eq!(trace.split(|call| call == "allocation").filter(is_loop).count(), 2 * passes, "{name}");
     }
 }

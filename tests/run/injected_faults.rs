@@ -1,7 +1,6 @@
 //! Each kind of fault against each benchmark that it can reach: none may pass.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
@@ -11,23 +10,18 @@ use crate::harness::{Job, Outcome, library};
 /// The size is twice the period of validation's patterns, so that the halves of a message are as alike as they
 /// can be. The count is odd, because two flips of one bit can cancel in a sum and leave the right result.
 const FLAGS: &str = "-c -u 0 -i 3 -x 0 -W 2 -T int -m 8168:8168";
-/// With fences, since what a passive target holds for a get never changes, and so cannot be stale.
-const ALL: &str = "pt2pt congestion collective one-sided -s fence";
 
 /// The benchmarks that the patterns of a `run` name, by what `mpimark list` says of them.
 fn selected(outcome: &Outcome) -> BTreeSet<String> {
-    static LIST: LazyLock<String> = LazyLock::new(|| Job::alone("list").run().stdout);
     let words = shell_words::split(&outcome.command).unwrap();
     let patterns = words[2..].iter().take_while(|word| !word.starts_with('-'));
     let patterns: Vec<String> = patterns.map(|glob| glob.replace('*', ".*").replace('?', ".")).collect();
     let pattern = Regex::new(&format!("^({})$", patterns.join("|"))).unwrap();
-    let name_if_picked = |line: &str| {
-        let mut cells = line.split([' ', '/']).filter(|cell| !cell.is_empty());
-        let (name, family) = (cells.next()?, cells.next()?);
-        // No glob picks a family.
-        (pattern.is_match(name) || patterns.iter().any(|it| it == family)).then(|| name.to_owned())
+    // No glob picks a family.
+    let is_picked = |(name, folder): &(&String, &String)| {
+        pattern.is_match(name) || patterns.iter().any(|it| folder.split('/').next() == Some(it))
     };
-    LIST.lines().filter_map(name_if_picked).collect()
+    library::folders().iter().filter(is_picked).map(|(name, _)| name.clone()).collect()
 }
 
 /// The only excuses: the library lacks it, its ring needs three ranks, or it needs an active target.
@@ -86,11 +80,22 @@ fn has_one_element(name: &str) -> bool {
 #[test]
 fn damage_to_received_and_fetched_data() {
     let inside = ["last byte", "stale", "dropped", "tail dropped", "repeated", "swapped", "shifted"];
+    // With fences, since what a passive target holds for a get never changes, and so cannot be stale.
+    let all = format!("{} -s fence", library::families_but(&["startup", "network"]));
     for damage in inside.into_iter().chain(["overrun", "byte -1"]) {
-        let job = damaged(ALL, "").env("RECEIVED", damage);
+        let job = damaged(&all, "").env("RECEIVED", damage);
         expect_failures(job, 2, |name| {
             receives_nothing(name) || (damage == "shifted" && has_one_element(name))
         });
+    }
+}
+
+#[test]
+fn damage_across_a_bisection_and_on_rings() {
+    for damage in ["last byte", "stale", "dropped", "swapped", "overrun"] {
+        // Only on a rank that measures, so that the load's validation cannot stand in for that of the rings.
+        let job = Job::suite(4, &format!("network {FLAGS}")).hosts("abcd").shim("damage");
+        expect_failures(job.env("RECEIVED_2", damage), 4, |_| false);
     }
 }
 

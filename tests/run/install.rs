@@ -1,5 +1,6 @@
 //! `mpimark install`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -23,12 +24,11 @@ fn a_staged_tree_runs_after_it_is_moved() {
     let outcome =
         Job::of(2, moved.join(TREE).join("pt2pt/persistent/osu_bw_persistent"), "-m 1:1 -i 1 -x 0 -c").run();
     assert!(outcome.succeeds().stdout.contains("# OSU MPI Bandwidth Persistent Test"));
-    let folders = ["startup", "pt2pt", "pt2pt/persistent", "congestion", "one-sided", "collective"];
+    let folders = BTreeSet::from_iter(library::folders().values());
     for (name, benchmark) in &library::report().benchmarks {
-        let links = folders
-            .iter()
-            .filter(|folder| moved.join(TREE).join(folder).join(format!("osu_{name}")).is_file());
-        assert_eq!(links.count(), usize::from(benchmark.enabled), "{name}");
+        let has_link = |folder: &&String| moved.join(TREE).join(folder).join(format!("osu_{name}")).is_file();
+        let expected = benchmark.enabled.then(|| &library::folders()[name]);
+        assert_eq!(Vec::from_iter(folders.iter().copied().filter(has_link)), expected.as_slice(), "{name}");
     }
 
     let read = |path| fs::read_to_string(moved.join("share").join(path)).unwrap();

@@ -17,6 +17,7 @@ mod launches;
 mod many_hosts;
 mod mishaps;
 mod misuse;
+mod network;
 mod odd_hosts;
 mod omb;
 mod output_files;

@@ -1,7 +1,7 @@
 //! New runs meet the files that the release fb96ce7 wrote for the same commands, and have all their fields.
 
 #[path = "../released/fixtures.rs"]
-mod fixtures;
+pub mod fixtures;
 
 use std::collections::BTreeSet;
 

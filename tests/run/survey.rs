@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use crate::harness::{Job, Outcome, library};
 
-/// The least that makes a benchmark run on two ranks.
+/// The least that makes a benchmark run on its fewest ranks.
 pub fn arguments(name: &str) -> String {
     let extra = match name {
         _ if name.contains("neighbor") => "-N graph:ring",
@@ -19,7 +19,16 @@ pub fn observe(job: Job) -> Outcome {
     job.shim("trace").hosts("abcd").file("ring", "0, 1\n1, 0\n").file("blocks", "0, 2\n4, 1\n").run()
 }
 
+/// On two ranks, or on four if it refuses so few.
+fn on_fewest_ranks(name: &str) -> Outcome {
+    let command = format!("{name} {}", arguments(name));
+    match observe(Job::osu(2, &command)) {
+        refused if refused.stderr.contains(" at least ") => observe(Job::osu(4, &command).shim("take_turns")),
+        outcome => outcome,
+    }
+}
+
 pub static SURVEY: LazyLock<BTreeMap<&str, Outcome>> = LazyLock::new(|| {
     let names = library::report().benchmarks.keys().filter(|name| library::enables(name));
-    names.map(|name| (name.as_str(), observe(Job::osu(2, &format!("{name} {}", arguments(name)))))).collect()
+    names.map(|name| (name.as_str(), on_fewest_ranks(name))).collect()
 });

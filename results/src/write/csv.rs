@@ -57,7 +57,15 @@ const RUN_COLUMNS: &[(&str, &str)] = &[
 /// These follow all the others, so that no column of an earlier release moves.
 const LATER_RUN_COLUMNS: &[(&str, &str)] =
     &[("ranks_per_host", "/ranks_per_host"), ("built_against", "/built_against"), ("complete", "/complete")];
-const LATER_ROW_COLUMNS: &[(&str, &str)] = &[("parameters", "/parameters"), ("family", "/family")];
+const LATER_ROW_COLUMNS: &[(&str, &str)] = &[
+    ("parameters", "/parameters"),
+    ("family", "/family"),
+    ("mean_alone", "/congestion/mean/alone"),
+    ("mean_ratio", "/congestion/mean/ratio"),
+    ("p99_alone", "/congestion/p99/alone"),
+    ("p99_loaded", "/congestion/p99/loaded"),
+    ("p99_ratio", "/congestion/p99/ratio"),
+];
 
 /// The run as it was for the rows of one set-up.
 fn provenance(run: &Run, setup: &Setup) -> Result<Value> {

@@ -26,6 +26,18 @@ impl Slot {
         payload: &'a Payload<'a>,
         regions: &mut Regions<'a>,
     ) -> Result<Message<'a>> {
+        let message = Message::new(payload)?;
+        self.watch(direction, payload, &message, regions).map(|()| message)
+    }
+
+    /// The same for a message that is there already.
+    pub fn watch<'a>(
+        self,
+        direction: Direction,
+        payload: &'a Payload<'a>,
+        message: &Message,
+        regions: &mut Regions<'a>,
+    ) -> Result<()> {
         let Self { link: Link { sender, receiver }, index, data } = self;
         let (name, side) = match direction {
             Direction::Send => {
@@ -35,7 +47,6 @@ impl Slot {
                 (format!("receive buffer of message {index} from rank {sender}"), Side::Receive(receiver))
             }
         };
-        let message = Message::new(payload)?;
         let area = Area::of(&name, side, payload, message.buffer(), 0)?;
         let source = Source::Message { from: sender, to: Some(receiver), index: data };
         match direction {
@@ -43,6 +54,6 @@ impl Slot {
             Direction::Receive => regions.receive(area, source),
         }
         regions.guard(&name, message.buffer());
-        Ok(message)
+        Ok(())
     }
 }

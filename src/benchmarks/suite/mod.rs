@@ -4,6 +4,7 @@
 
 pub mod collective;
 mod messages;
+mod network;
 pub mod one_sided;
 mod ping_pong;
 mod startup;
@@ -20,6 +21,7 @@ const TOPICS: &[fn() -> Vec<Benchmark>] = &[
     ping_pong::benchmarks,
     threaded::benchmarks,
     stream::benchmarks,
+    network::benchmarks,
     one_sided::benchmarks,
     collective::benchmarks,
 ];

@@ -30,6 +30,6 @@ impl Traffic for Start {
         let mut timing = Timing { rank_means, iterations: 1, batch: 1, ..Timing::default() };
         timing.samples.push(timing.mean());
         let metric = Metric::Latency { operations: 1 };
-        Ok(Measurement { timing, metric, findings: Findings::default(), overlap: None })
+        Ok(Measurement::new(timing, metric, Findings::default()))
     }
 }

@@ -10,7 +10,7 @@ use crate::benchmarks::settings::Setting;
 use crate::benchmarks::trial::{Context, Measurement, Trial};
 use crate::error::Result;
 use crate::measure::{Protocol, Workload};
-use crate::mpi::{Buffer, Direction, Element, Message, Payload, Route, Transfers};
+use crate::mpi::{Buffer, Comm, Direction, Element, Message, Payload, Route, Transfers};
 use crate::validate::{Findings, Regions, Round};
 
 const DATA_TAG: i32 = 100;
@@ -22,7 +22,7 @@ const SEPARATE_BYTES: usize = 32 << 20;
 const MOST_SPACING: usize = 8;
 
 pub fn benchmarks() -> Vec<Benchmark> {
-    let one_way = Stream { both_ways: false, persistent: false, barriers_before: 0 };
+    let one_way = Stream { both_ways: false, persistent: false, barriers_before: 0, ends_in_barrier: false };
     let both_ways = Stream { both_ways: true, ..one_way };
     let fan = |name, ranks| Benchmark {
         folder: "congestion",
@@ -45,14 +45,16 @@ pub fn benchmarks() -> Vec<Benchmark> {
 }
 
 #[derive(Clone, Copy)]
-struct Stream {
-    both_ways: bool,
-    persistent: bool,
-    barriers_before: usize,
+pub struct Stream {
+    pub both_ways: bool,
+    pub persistent: bool,
+    pub barriers_before: usize,
+    /// An iteration lasts until every link is done.
+    pub ends_in_barrier: bool,
 }
 
 impl Stream {
-    fn describe(self, name: &str) -> Benchmark {
+    pub fn describe(self, name: &str) -> Benchmark {
         let timing_rule = match self.both_ways {
             true => "a window of messages each way",
             false => "a window of messages and its acknowledgement",
@@ -122,6 +124,7 @@ struct Streaming<'a> {
     iteration: u64,
     acknowledgements: Vec<Route<'a>>,
     is_sender: bool,
+    closing_barrier: Option<&'a Comm<'a>>,
 }
 
 impl Traffic for Stream {
@@ -144,6 +147,7 @@ impl Traffic for Stream {
             iteration: 0,
             acknowledgements: acknowledged.map(acknowledge).collect::<Result<_>>()?,
             is_sender,
+            closing_barrier: self.ends_in_barrier.then_some(comm),
         };
 
         let messages = trial.window * link_count * (1 + usize::from(self.both_ways));
@@ -230,7 +234,8 @@ impl Workload for Streaming<'_> {
         }
         self.acknowledgements
             .iter()
-            .try_for_each(|route| if self.is_sender { route.receive() } else { route.send() })
+            .try_for_each(|route| if self.is_sender { route.receive() } else { route.send() })?;
+        self.closing_barrier.map_or(Ok(()), Comm::barrier)
     }
 
     fn fill(&mut self, round: Round) -> Result<()> {

@@ -104,7 +104,7 @@ fn measure(trial: &Trial) -> Result<Measurement> {
     };
     comm.barrier()?;
     let timing = Schedule { clock_cost: None, ..trial.schedule }.follow(comm, &mut run_stage)?;
-    Ok(Measurement { timing, metric: Metric::Latency { operations: 2 }, findings, overlap: None })
+    Ok(Measurement::new(timing, Metric::Latency { operations: 2 }, findings))
 }
 
 impl ThreadSetup<'_> {

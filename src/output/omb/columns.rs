@@ -1,8 +1,8 @@
 //! The headings and cells of OMB's tables.
 
-use crate::benchmarks::{Plan, Setting};
+use crate::benchmarks::{Plan, Ranks, Setting};
 use crate::output::stdout::Columns;
-use mpimark_results::{Overlap, Row, Status, Unit};
+use mpimark_results::{Congestion, Overlap, Row, Status, Unit};
 
 const WIDTH: usize = 18;
 
@@ -40,6 +40,16 @@ const OVERLAP_PARTS: [Part; 8] = [
     ("Overlap(%)", false, |overlap| overlap.percent),
 ];
 
+/// What follows the mean under load, in the benchmarks on rings. OMB has none of them.
+const CONGESTION: [CongestionPart; 5] = [
+    ("Alone", |it| it.mean.alone),
+    ("Ratio", |it| it.mean.ratio),
+    ("P99 Loaded", |it| it.p99.loaded),
+    ("P99 Alone", |it| it.p99.alone),
+    ("P99 Ratio", |it| it.p99.ratio),
+];
+type CongestionPart = (&'static str, fn(Congestion) -> f64);
+
 pub struct Layout<'a> {
     columns: Vec<Column<'a>>,
     has_size: bool,
@@ -62,6 +72,10 @@ impl<'a> Layout<'a> {
         } else if benchmark.takes(Setting::TestCalls) {
             let shown = OVERLAP_PARTS.into_iter().filter(|&(_, only_full, _)| options.full || !only_full);
             columns.extend(shown.map(|(heading, _, part)| number(heading, move |row| row.overlap.map(part))));
+        } else if benchmark.ranks == Ranks::Rings {
+            columns.extend(
+                CONGESTION.map(|(heading, part)| number(heading, move |row| row.congestion.map(part))),
+            );
         } else if options.full {
             columns.push(number("Min Latency(us)", |row| row.ranks.map(|ranks| ranks.fastest)));
             columns.push(number("Max Latency(us)", |row| row.ranks.map(|ranks| ranks.slowest)));

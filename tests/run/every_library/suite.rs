@@ -29,9 +29,12 @@ fn expect_every_size(rows: &[Row]) {
 }
 
 #[test]
-fn everything_runs_on_two_ranks() {
-    let job = Job::suite(2, &format!("pt2pt congestion collective one-sided {FLAGS} -W 3 -w allocate"));
-    let rows = judge(&job.hosts("ab").run(), Setting::PLAIN);
+fn everything_runs_on_its_fewest_ranks() {
+    let families = library::families_but(&["startup", "network"]);
+    let job = Job::suite(2, &format!("{families} {FLAGS} -W 3 -w allocate"));
+    let mut rows = judge(&job.hosts("ab").run(), Setting::PLAIN);
+    let network = Job::suite(4, &format!("network {FLAGS} -W 3")).hosts("abcd").run();
+    rows.extend(judge(&network, Setting { ranks: 4, ..Setting::PLAIN }));
     expect_every_size(&rows);
 
     let mut all: BTreeSet<&str> = library::report().benchmarks.keys().map(String::as_str).collect();
@@ -48,7 +51,7 @@ fn collectives_run_on_three_and_four_ranks() {
         let outcome = Job::suite(ranks, &format!("collective {FLAGS}")).run();
         let rows = judge(&outcome, Setting { ranks, ..Setting::PLAIN });
         expect_every_size(&rows);
-        assert_eq!(benchmarks(&rows).len(), 3 * 22);
+        assert_eq!(benchmarks(&rows), library::family("collective"));
     }
 }
 
@@ -56,7 +59,9 @@ fn collectives_run_on_three_and_four_ranks() {
 fn collectives_run_in_place_with_a_rotating_root() {
     let outcome = Job::suite(3, "blocking nonblocking -l -k rotate -c -u 0 -i 3 -x 0 -m 4:40000:10000").run();
     let rows = judge(&outcome, Setting { ranks: 3, in_place_at_each_root: true, ..Setting::PLAIN });
-    assert!(!rows.iter().any(Row::skipped) && benchmarks(&rows).len() == 2 * 22, "{outcome}");
+    let mut due = library::family("collective");
+    due.retain(|name| !name.ends_with("_persistent"));
+    assert!(!rows.iter().any(Row::skipped) && benchmarks(&rows) == due, "{outcome}");
 }
 
 fn expect_one_sided_to_pass(window: &str, mode: &str) {
@@ -65,7 +70,9 @@ fn expect_one_sided_to_pass(window: &str, mode: &str) {
     let is_active = ["pscw", "fence"].contains(&mode);
     rows.retain(|row| is_active || row.benchmark != "put_bibw");
     expect_every_size(&rows);
-    assert_eq!(benchmarks(&rows).len(), 8 + usize::from(is_active));
+    let mut due = library::family("one-sided");
+    due.retain(|&name| is_active || name != "put_bibw");
+    assert_eq!(benchmarks(&rows), due);
 }
 
 /// The defaults are covered above, and all 18 pairs once, beside their injected faults.

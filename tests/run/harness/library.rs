@@ -1,5 +1,6 @@
 //! The MPI under test: what it has, and how to start it on this host alone.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -13,6 +14,34 @@ pub fn report() -> &'static Report {
         Report::from_json(&String::from_utf8(output.stdout).unwrap()).unwrap()
     });
     &REPORT
+}
+
+/// Each benchmark's folder, as `mpimark list` gives it.
+pub fn folders() -> &'static BTreeMap<String, String> {
+    static FOLDERS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
+        let output = Command::new(super::PROGRAM).arg("list").output().unwrap();
+        let entry = |line: &str| {
+            let mut cells = line.split_whitespace().map(str::to_owned);
+            (cells.next().unwrap(), cells.next().unwrap())
+        };
+        String::from_utf8(output.stdout).unwrap().lines().map(entry).collect()
+    });
+    &FOLDERS
+}
+
+/// The benchmarks in a family that is also a folder, such as `pt2pt`, whether or not the library enables them.
+#[track_caller]
+pub fn family(family: &str) -> BTreeSet<&'static str> {
+    let members = folders().iter().filter(|(_, folder)| folder.split('/').next() == Some(family));
+    let members = BTreeSet::from_iter(members.map(|(name, _)| name.as_str()));
+    assert!(!members.is_empty(), "no benchmark is in {family}");
+    members
+}
+
+/// All such families but these, as patterns for `run`.
+pub fn families_but(others: &[&str]) -> String {
+    let all = BTreeSet::from_iter(folders().values().filter_map(|folder| folder.split('/').next()));
+    Vec::from_iter(all.into_iter().filter(|family| !others.contains(family))).join(" ")
 }
 
 /// What a process needs in its environment to start this library.

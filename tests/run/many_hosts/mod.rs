@@ -1,5 +1,8 @@
 //! Jobs across the hosts of the test cluster, over TCP. `scripts/matrix` runs these on three libraries.
 
+mod odd_hosts;
+mod traffic;
+
 use serde_json::json;
 
 use crate::harness::cluster::{Cluster, HOSTS};

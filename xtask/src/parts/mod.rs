@@ -3,6 +3,7 @@
 mod build;
 mod compare;
 mod peers;
+mod scale;
 mod validation;
 
 use std::collections::BTreeMap;
@@ -51,6 +52,8 @@ pub const PARTS: &[Part] = &[
            about: "How often compare flags the same thing, and a slower send" },
     Part { name: "compare", library: MVAPICH, pairs: 7, heading: compare::GROWTH, measure: compare::growth,
            about: "The time of compare on ever more rows" },
+    Part { name: "scale", library: "openmpi-5.0", pairs: 1, heading: scale::HEADING, measure: scale::growth,
+           about: "What a rank other than 0 receives and validates, from 4 to 64 ranks; needs valgrind" },
     Part { name: "build", library: MVAPICH, pairs: 1, heading: HEADING, measure: build::rebuild,
            about: "A rebuild for another MPI beside a clean release build" },
 ];

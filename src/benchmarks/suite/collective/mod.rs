@@ -4,7 +4,8 @@ mod calling;
 mod layout;
 mod overlap;
 
-use calling::{Calling, METRIC};
+pub(super) use calling::Calling;
+use calling::METRIC;
 
 use crate::benchmarks::benchmark::{Benchmark, Counts, Defaults, Messages, Traffic};
 use crate::benchmarks::cases::Case;
@@ -78,6 +79,11 @@ impl CollectiveCall {
     }
 }
 
+pub(super) fn objection_to_reduction(case: Case) -> Option<String> {
+    let op = case.op.filter(|op| [Op::Replace, Op::NoOp].contains(op))?;
+    Some(format!("{} is for one-sided calls, not for reductions", op.name()))
+}
+
 impl Traffic for CollectiveCall {
     fn measure(&self, trial: &Trial) -> Result<Measurement> {
         let (Context { comm, settings, .. }, flow) = (trial.context, self.operation.flow);
@@ -112,8 +118,7 @@ impl Traffic for CollectiveCall {
     }
 
     fn objection(&self, case: Case) -> Option<String> {
-        let op = case.op.filter(|op| [Op::Replace, Op::NoOp].contains(op))?;
-        Some(format!("{} is for one-sided calls, not for reductions", op.name()))
+        objection_to_reduction(case)
     }
 
     fn payloads_held(&self, Context { comm, settings, .. }: &Context, _window: usize) -> usize {
