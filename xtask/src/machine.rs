@@ -71,7 +71,12 @@ impl Machine {
     /// A command whose MPI traffic stays on this host.
     fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.envs([("UCX_TLS", "self,sm"), ("FI_TCP_IFACE", "lo"), ("MPICH_CC", "gcc")]);
+        command.envs([
+            ("UCX_TLS", "self,sm"),
+            ("FI_TCP_IFACE", "lo"),
+            ("MPICH_CC", "gcc"),
+            ("OMPI_CC", "gcc"),
+        ]);
         command.env("I_MPI_ROOT", &self.prefix).env_remove("LD_LIBRARY_PATH");
         command
     }

@@ -12,8 +12,8 @@ pub const HEADING: &str = "| Ranks | Bookkeeping to rank 0 (bytes) | Most to ano
                            Validation on the last rank (instructions) |\n|---:|---:|---:|---:|";
 
 /// In each of these a rank receives as much data in a job of any size.
-const RUN: &str =
-    "run barrier bcast allreduce scan neighbor_alltoall --start clock -c -u 0 -i 2 -x 0 -m 1K:1K";
+const RUN: &str = "run multi_lat barrier bcast gather scatter reduce allreduce scan neighbor_alltoall \
+ --start clock -c -u 0 -i 2 -x 0 -m 1K:1K";
 /// Counts the instructions that prepare a round's buffers and check them.
 const COUNTER: &str = "valgrind --quiet --tool=callgrind --callgrind-out-file=instructions \
                        --toggle-collect=*Workload>::fill --toggle-collect=*Workload>::verify";
