@@ -110,7 +110,7 @@ impl TableWriter {
             ]);
         }
         if let Some(Congestion { mean, p99 }) = row.congestion {
-            for (name, Slowdown { alone, loaded, ratio }) in [("", mean), ("P99 ", p99)] {
+            for (name, Slowdown { alone, loaded, ratio }) in [("mean ", mean), ("P99 ", p99)] {
                 cells.extend([
                     value(&format!("{name}alone"), Some(alone)),
                     value(&format!("{name}loaded"), Some(loaded)),

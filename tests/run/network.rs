@@ -53,8 +53,11 @@ fn csv_shows_both_passes() {
     // From the end, since cells before these hold commas.
     let lines = Vec::from_iter(outcome.succeeds().stdout.lines().map(|line| line.rsplit(',')));
     let row = BTreeMap::from_iter(lines[0].clone().zip(lines[lines.len() - 1].clone()));
-    let columns = ["mean_alone", "mean_ratio", "p99_alone", "p99_loaded", "p99_ratio"];
-    assert_eq!(columns.map(|name| row[name].parse::<f64>().unwrap().round()), [3.0, 6.0, 4.0, 40.0, 10.0]);
+    let columns = ["mean_alone", "mean_loaded", "mean_ratio", "p99_alone", "p99_loaded", "p99_ratio"];
+    assert_eq!(
+        columns.map(|name| row[name].parse::<f64>().unwrap().round()),
+        [3.0, 18.0, 6.0, 4.0, 40.0, 10.0]
+    );
 }
 
 const VALIDATED: &str = "-c -u 0 -i 9 -x 0 -W 2 -m 64:64";

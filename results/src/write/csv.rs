@@ -61,6 +61,7 @@ const LATER_ROW_COLUMNS: &[(&str, &str)] = &[
     ("parameters", "/parameters"),
     ("family", "/family"),
     ("mean_alone", "/congestion/mean/alone"),
+    ("mean_loaded", "/congestion/mean/loaded"),
     ("mean_ratio", "/congestion/mean/ratio"),
     ("p99_alone", "/congestion/p99/alone"),
     ("p99_loaded", "/congestion/p99/loaded"),

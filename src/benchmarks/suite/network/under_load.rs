@@ -139,8 +139,9 @@ impl Probe {
 
         side.barrier()?;
         let alone = trial.measure(workload, protocol, metric)?;
+        // The load starts after one meeting, and is running at the next.
         world.meet_asleep()?;
-        world.meet()?;
+        world.meet_asleep()?;
         side.barrier()?;
         let mut loaded = trial.measure(workload, protocol, metric)?;
         world.meet_asleep()?;
@@ -168,11 +169,12 @@ impl Probe {
             Some(_) => load.validated_burst(&mut findings)?,
             None => load.burst()?,
         }
-        world.meet()?;
-
-        let mut end = world.begin_meeting()?;
-        while team.count(end.is_over()?)? < team.size() {
-            load.burst()?;
+        // Waiting idle for the second pass to start would give its first iterations an empty network.
+        for _start_then_end in 0..2 {
+            let mut meeting = world.begin_meeting()?;
+            while team.count(meeting.is_over()?)? < team.size() {
+                load.burst()?;
+            }
         }
         Ok(Measurement::new(Timing::default(), self.metric(trial), findings))
     }
