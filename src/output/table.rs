@@ -26,6 +26,7 @@ impl TableWriter {
         }
         let mixed = if run.heterogeneous { " (heterogeneous)" } else { "" };
         let gpu = run.gpu.as_ref().map(|gpu| format!("; {gpu}")).unwrap_or_default();
+        let job = run.job_id.as_ref().map(|id| format!("; job {id}")).unwrap_or_default();
         let odd: String = run
             .differences
             .iter()
@@ -34,7 +35,7 @@ impl TableWriter {
         let Run { library, ranks, method, .. } = run;
         let built = library.replaced().map(|built| format!("; built against {built}")).unwrap_or_default();
         let provenance = format!(
-            "# library  {} (loaded: {}){built}\n# hosts    {hosts}; {ranks} ranks{mixed}{gpu}\n{odd}# method   {method}\n",
+            "# library  {} (loaded: {}){built}\n# hosts    {hosts}; {ranks} ranks{mixed}{gpu}{job}\n{odd}# method   {method}\n",
             library.name(),
             library.loaded
         );

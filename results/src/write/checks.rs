@@ -19,13 +19,27 @@ fn tally<'a>(checks: impl IntoIterator<Item = &'a CheckResult>) -> String {
     counts.iter().map(|(verdict, count)| format!("{count} {}", verdict.name())).collect::<Vec<_>>().join(", ")
 }
 
+/// A line with the hosts and the scheduler's job. None for a lone machine.
+fn whereabouts(CheckResults { hosts, job_id, .. }: &CheckResults) -> String {
+    const SHOWN: usize = 8;
+
+    if hosts.is_empty() || (hosts.len() == 1 && job_id.is_none()) {
+        return String::new();
+    }
+    let (shown, rest) = hosts.split_at(hosts.len().min(SHOWN));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    let job = job_id.as_ref().map(|id| format!("; job {id}")).unwrap_or_default();
+    format!("hosts: {}{more}{job}\n", shown.join(", "))
+}
+
 pub fn text(results: &CheckResults, verbose: bool) -> String {
     let CheckResults { library, ranks, checks, .. } = results;
     let mut text = library.name();
     if let Some(built) = library.replaced() {
         text += &format!(" (loaded in place of {built})");
     }
-    text += &if *ranks > 0 { format!(", {ranks} ranks\n\n") } else { "\n\n".into() };
+    text += &if *ranks > 0 { format!(", {ranks} ranks\n") } else { "\n".into() };
+    text += &(whereabouts(results) + "\n");
 
     if verbose || checks.len() <= FEW {
         text.extend(checks.iter().map(|check| format!("{:48} {}\n", check.name, check.verdict.name())));
@@ -80,5 +94,10 @@ pub fn junit(results: &CheckResults) -> String {
         }
     };
     let name = format!("mpimark check: {}", results.library.name());
-    suite(&name, results.checks.iter().map(case), results.complete, &observations(results))
+    suite(
+        &name,
+        results.checks.iter().map(case),
+        results.complete,
+        &(whereabouts(results) + &observations(results)),
+    )
 }

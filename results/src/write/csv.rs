@@ -55,8 +55,12 @@ const RUN_COLUMNS: &[(&str, &str)] = &[
     ("environment", "/environment"),
 ];
 /// These follow all the others, so that no column of an earlier release moves.
-const LATER_RUN_COLUMNS: &[(&str, &str)] =
-    &[("ranks_per_host", "/ranks_per_host"), ("built_against", "/built_against"), ("complete", "/complete")];
+const LATER_RUN_COLUMNS: &[(&str, &str)] = &[
+    ("ranks_per_host", "/ranks_per_host"),
+    ("built_against", "/built_against"),
+    ("complete", "/complete"),
+    ("job_id", "/job_id"),
+];
 const LATER_ROW_COLUMNS: &[(&str, &str)] = &[
     ("parameters", "/parameters"),
     ("family", "/family"),

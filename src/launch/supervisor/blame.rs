@@ -75,9 +75,10 @@ impl<L: Launcher> Supervisor<L> {
         let Some(short) = is_in_doubt.map(|start| short_patience(Some(start.took), 0)) else {
             return tracker.lost(task, casualty);
         };
-        let starts = |launcher: &mut L, patience| {
-            Ok::<_, Error>(Prober::default().probe(launcher, &placement, |_| patience)?[0])
-        };
+        // One for both, so that the search goes on while a failed probe ends.
+        let mut prober = Prober::default();
+        let mut starts =
+            |launcher: &mut L, patience| Ok::<_, Error>(prober.probe(launcher, &placement, |_| patience)?[0]);
         if starts(&mut self.launcher, short)?
             || (self.unreachable_hosts(&placement[0])?.is_empty()
                 && starts(&mut self.launcher, STARTUP_PATIENCE)?)

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use super::{Job, PROGRAM, library, skip_for_want_of};
+use super::{Job, PROGRAM, library, shim, skip_for_want_of};
 
 pub const HOSTS: [&str; 8] = ["n1", "n2", "n3", "n4", "n5", "n6", "n7", "n8"];
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cluster");
@@ -69,12 +69,17 @@ impl Cluster {
 
     /// Jobs on these hosts, with one rank on each. Their commands start on n1.
     pub fn on<'a>(&'a self, hosts: &'a [&'a str]) -> Placement<'a> {
-        Placement { cluster: self, hosts, per_host: 1 }
+        Placement { cluster: self, hosts, per_host: 1, casualty: None }
     }
 
     /// The stdout of a shell command on a host, or on `switch`.
     pub fn shell(&self, host: &str, command: &str) -> String {
         self.script("cluster", &["on", host, "sh", "-c", command])
+    }
+
+    /// The same for a command that asks Slurm, or tells it something.
+    pub fn slurm(&self, command: &str) -> String {
+        self.shell("n1", &format!("export SLURM_CONF={}/slurm/slurm.conf; {command}", self.0.folder))
     }
 
     /// Limits a host's link both ways, to a rate such as `100mbit`.
@@ -137,7 +142,7 @@ impl Drop for Cluster {
     fn drop(&mut self) {
         self.script("cluster", &["restore"]);
         if self.0.has_slurm {
-            self.shell("n1", &format!("SLURM_CONF={}/slurm/slurm.conf scancel --user=root", self.0.folder));
+            self.slurm("scancel --user=root");
         }
     }
 }
@@ -148,9 +153,15 @@ pub struct Placement<'a> {
     cluster: &'a Cluster,
     hosts: &'a [&'a str],
     per_host: usize,
+    casualty: Option<&'a str>,
 }
 
-impl Placement<'_> {
+impl<'a> Placement<'a> {
+    /// Has every rank meet this fate of the `casualty` shim.
+    pub fn casualty(self, casualty: &'a str) -> Self {
+        Self { casualty: Some(casualty), ..self }
+    }
+
     pub fn per_host(self, per_host: usize) -> Self {
         Self { per_host, ..self }
     }
@@ -167,7 +178,12 @@ impl Placement<'_> {
 
     /// `salloc mpimark COMMAND`.
     pub fn salloc(self, command: &str) -> Job {
-        self.start(Job::alone(command), &["slurm"], &format!("salloc {}", self.allocation()))
+        self.in_allocation(Job::alone(command))
+    }
+
+    /// Any job under `salloc`.
+    pub fn in_allocation(self, job: Job) -> Job {
+        self.start(job, &["slurm"], &format!("salloc {}", self.allocation()))
     }
 
     /// `salloc srun mpimark COMMAND`.
@@ -195,6 +211,11 @@ impl Placement<'_> {
         let settings = self.cluster.script("settings", &[&[family], launch].concat());
         let variables = settings.lines().map(|line| line.split_once('=').unwrap());
         let job = variables.fold(job, |job, (name, value)| job.env(name, value));
+        let job = self.casualty.iter().fold(job, |job, casualty| {
+            job.append("LD_PRELOAD", &format!(":{}", shim::build("casualty").display()))
+                .append("OMPI_MCA_mca_base_env_list", ";CASUALTY")
+                .env("CASUALTY", casualty)
+        });
         let script = format!("{SCRIPTS}/cluster");
         job.under(
             [&script, &self.cluster.0.folder, "on", "n1"].into_iter().chain(scheduler.split_whitespace()),

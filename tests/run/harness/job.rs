@@ -94,6 +94,12 @@ impl Job {
         self
     }
 
+    /// Lengthens a variable, if [`Self::env`] has set it.
+    pub fn append(mut self, name: &str, more: &str) -> Self {
+        self.variables.iter_mut().filter(|(own, _)| own == name).for_each(|(_, value)| *value += more);
+        self
+    }
+
     /// Shim settings, written as `NAME=VALUE NAME='A VALUE'`.
     pub fn settings(self, settings: &str) -> Self {
         shell_words::split(settings).unwrap().iter().fold(self, |job, setting| {
@@ -121,6 +127,10 @@ impl Job {
     pub fn file(self, name: &str, contents: &str) -> Self {
         fs::write(self.folder.path().join(name), contents).unwrap();
         self
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.folder.path().into()
     }
 
     pub fn run(self) -> Outcome {
@@ -153,6 +163,9 @@ impl Job {
         let [stdout, stderr] =
             [stdout, stderr].map(|path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned());
         let command = shell_words::join(words);
+        if std::env::var_os("SHOW").is_some() {
+            eprintln!("SHOW {status:?} {}\n{stderr}", &command[command.find(" on n1").unwrap_or(0)..]);
+        }
         let Some(status) = status else { panic!("`{command}` hung\n{stdout}\n{stderr}") };
         Outcome { command, status: status.code(), stdout, stderr, stragglers, folder: self.folder }
     }

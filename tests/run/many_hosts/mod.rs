@@ -1,12 +1,16 @@
 //! Jobs across the hosts of the test cluster, over TCP. `scripts/matrix` runs these on three libraries.
 
+mod lost_hosts;
 mod odd_hosts;
+mod placement;
+mod slurm;
 mod traffic;
 
 use serde_json::json;
 
 use crate::harness::cluster::{Cluster, HOSTS};
-use crate::harness::{Job, Row};
+use crate::harness::{Job, Outcome, Row};
+use crate::supervision::eventually;
 
 const BRIEFLY: &str = "-c -u 0 -i 2 -x 0 -m 4K:4K --format json";
 
@@ -20,6 +24,16 @@ fn expect_validated(job: Job, ranks: &[&str]) {
     hosts.dedup();
     assert_eq!(run["hosts"], json!(hosts));
     assert_eq!(Vec::from_iter(run["binding"].as_array().unwrap().iter().map(|rank| &rank["host"])), ranks);
+}
+
+/// Runs a job whose ranks wait in `MPI_Bcast`. Once they do, `meanwhile` is called, and then they go on.
+fn run_with_pause(job: Job, meanwhile: impl FnOnce()) -> Outcome {
+    let sign = job.folder().join("hanging");
+    job.run_while(|_| {
+        eventually(|| sign.exists());
+        meanwhile();
+        std::fs::write(sign.with_file_name("go-on"), "").unwrap();
+    })
 }
 
 #[test]

@@ -1,5 +1,6 @@
 /* CASUALTY names what becomes of a rank in MPI_Bcast. A rank that hangs first creates the file `hanging`; one that
- * pauses does too, and goes on when that file has been removed. */
+ * pauses does too, and goes on when that file has been removed. Ranks that wait go on, in this launch
+ * and in later ones, when there is a file `go-on`. */
 #include <fcntl.h>
 #include <mpi.h>
 #include <signal.h>
@@ -17,6 +18,9 @@ int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm)
         raise(SIGKILL);
     if (is_set("CASUALTY", "pause") && !calls++)
         for (close(creat("hanging", 0644)); !access("hanging", F_OK);)
+            usleep(10000);
+    if (is_set("CASUALTY", "wait"))
+        for (close(creat("hanging", 0644)); access("go-on", F_OK);)
             usleep(10000);
     if (is_set("CASUALTY", "exit"))
         _exit(0);
