@@ -70,16 +70,29 @@ pub fn inherited_wiring() -> Vec<OsString> {
     }
 }
 
+/// Looks up a variable that holds a number.
+type Numbers<'a> = &'a dyn Fn(&str) -> Option<usize>;
+
+fn job_among(number: Numbers) -> Option<(usize, usize, &'static str)> {
+    VARIABLES.iter().find_map(|&(rank, size)| Some((number(rank)?, number(size)?, size)))
+}
+
+fn rank_among(number: Numbers) -> Option<usize> {
+    job_among(number).map(|(rank, ..)| rank).or_else(|| RANK_ONLY.into_iter().find_map(number))
+}
+
+fn local_rank_among(number: Numbers) -> Option<usize> {
+    LOCAL_RANK.into_iter().find_map(number)
+}
+
 /// This process's rank and the job's size, and the variable that gives the size.
 pub fn announced_job() -> Option<(usize, usize, &'static str)> {
-    let job = VARIABLES.iter().find_map(|&(rank, size)| Some((number(rank)?, number(size)?, size)));
-    job.filter(|_| !is_in_slurm_shell())
+    job_among(&number).filter(|_| !is_in_slurm_shell())
 }
 
 /// This process's rank, if a launcher started it.
 pub fn rank() -> Option<usize> {
-    let rank = announced_job().map(|(rank, ..)| rank).or_else(|| RANK_ONLY.into_iter().find_map(number));
-    rank.filter(|_| !is_in_slurm_shell())
+    rank_among(&number).filter(|_| !is_in_slurm_shell())
 }
 
 /// Whether this process is the one to say what all ranks would say alike.
@@ -89,7 +102,7 @@ pub fn is_first() -> bool {
 
 /// This process's rank among those on its host.
 pub fn local_rank() -> Option<usize> {
-    LOCAL_RANK.into_iter().find_map(number)
+    local_rank_among(&number)
 }
 
 /// Whether this process is a rank.
@@ -121,4 +134,39 @@ pub fn own_status(field: &str) -> Option<String> {
         .lines()
         .find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))
         .map(|value| value.trim().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The rank, the job's size and the rank on the host.
+    fn place(variables: &str) -> [Option<usize>; 3] {
+        let number = |name: &str| {
+            variables.split(' ').find_map(|it| it.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
+        };
+        [rank_among(&number), job_among(&number).map(|(_, size, _)| size), local_rank_among(&number)]
+    }
+
+    #[test]
+    fn each_launchers_ranks_are_known_also_when_slurm_has_started_its_daemons() {
+        const DAEMON: &str = "SLURM_PROCID=2 SLURM_STEP_NUM_TASKS=4 SLURM_LOCALID=0";
+
+        for rank in [
+            "PMI_ID=5 MV2_COMM_WORLD_RANK=5 MV2_COMM_WORLD_SIZE=8 MV2_COMM_WORLD_LOCAL_RANK=1",
+            "PMI_ID=5 MVP_COMM_WORLD_RANK=5 MVP_COMM_WORLD_SIZE=8 MVP_COMM_WORLD_LOCAL_RANK=1",
+            "FLUX_TASK_RANK=5 FLUX_JOB_SIZE=8 FLUX_TASK_LOCAL_ID=1",
+            "JSM_NAMESPACE_RANK=5 JSM_NAMESPACE_SIZE=8 JSM_NAMESPACE_LOCAL_RANK=1",
+            "PMI_RANK=5 PMI_SIZE=8 MPI_LOCALRANKID=1",
+            "OMPI_COMM_WORLD_RANK=5 OMPI_COMM_WORLD_SIZE=8 OMPI_COMM_WORLD_LOCAL_RANK=1",
+        ] {
+            for variables in [rank, &format!("{DAEMON} {rank}")] {
+                assert_eq!(place(variables), [5, 8, 1].map(Some), "{variables}");
+            }
+        }
+        assert_eq!(place(DAEMON), [2, 4, 0].map(Some));
+        assert_eq!(place("PMI_ID=5"), [Some(5), None, None]);
+        // A batch script is no rank.
+        assert_eq!(place("SLURM_PROCID=0 SLURM_NTASKS=8")[..2], [None, None]);
+    }
 }

@@ -160,7 +160,10 @@ impl<L: Launcher> Supervisor<L> {
     fn launchers_fault(&self, next: impl Display, reached: &Milestones) -> String {
         match reached.alive {
             _ if reached.ranks.is_some() => format!("failed twice in {next}"),
-            0 => "started no ranks".into(),
+            0 if reached.has_launcher_failed => "started no ranks".into(),
+            0 => "started no ranks, or did not pass on their stdout (leave out any flag that sends it to \
+                  files, such as srun's --output or mpiexec's -outfile-pattern)"
+                .into(),
             alive if !self.are_all_alive(reached) => format!("started only {alive} of the ranks"),
             _ => {
                 let advice = self.launcher.advice().map(|advice| format!(" ({advice})"));

@@ -54,6 +54,8 @@ pub struct Milestones {
     /// A task found wrong data, so the library's state is not to be trusted.
     pub is_tainted: bool,
     pub start: Option<Start>,
+    /// The launcher has ended with a status other than 0.
+    pub has_launcher_failed: bool,
     /// What the launcher and the ranks printed last, with a line break before each line.
     printed: String,
 }
@@ -130,6 +132,7 @@ impl<T> Monitor<'_, T> {
                 break;
             }
         }
+        reached.has_launcher_failed = signs.status.is_some_and(|status| !status.success());
         reached.printed = signs.with_output(String::new());
         let ending = self.ending(&reached, signs);
         Ok((reached, ending))

@@ -204,6 +204,14 @@ fn a_launchers_failure_is_tried_again_and_is_never_a_tasks() {
 }
 
 #[test]
+fn silence_from_a_launcher_that_has_not_failed_may_be_redirected_output() {
+    for (scripts, may_be) in [(&["exit", "exit"][..], true), (&[""], true), (&["exit-1", "exit-1"], false)] {
+        let error = supervise("a", scripts).error.unwrap();
+        assert_eq!(error.message.contains("did not pass on their stdout"), may_be, "{error}");
+    }
+}
+
+#[test]
 fn a_failure_to_start_mpi_is_only_the_fault_of_a_task_that_tests_it() {
     let failure = "alive alive exit-1";
     assert_eq!(supervise("aB", &["START done END", failure]).tracked, "a done, B crashed");
