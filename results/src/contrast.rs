@@ -82,17 +82,21 @@ pub fn contrast<'a>(keys: &[&'a Key]) -> Vec<(Aspect<'a>, Vec<String>)> {
 
 /// For keys that all differ, labels that all differ. A key that stands alone needs none.
 pub fn labels(keys: &[&Key]) -> Vec<String> {
-    let aspects = contrast(keys);
+    labels_from(&contrast(keys), vec![None; keys.len()])
+}
+
+/// The same from some aspects, each label after an opening of its own.
+pub fn labels_from(aspects: &[(Aspect, Vec<String>)], openings: Vec<Option<String>>) -> Vec<String> {
     let mut uses = HashMap::new();
-    let label = |index: usize| {
+    let label = |(index, opening): (usize, Option<String>)| {
         let parts = aspects.iter().map(|(aspect, values)| format!("{} {}", aspect.name(), values[index]));
-        let label = parts.collect::<Vec<_>>().join(", ");
+        let label = opening.into_iter().chain(parts).collect::<Vec<_>>().join(", ");
         match *uses.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1) {
             1 => label,
             count => format!("{label} (set-up {count})"),
         }
     };
-    (0..keys.len()).map(label).collect()
+    openings.into_iter().enumerate().map(label).collect()
 }
 
 fn varies(values: &[String]) -> bool {

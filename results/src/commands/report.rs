@@ -10,7 +10,7 @@ use crate::read::holds_results;
 use crate::write::INCOMPLETE;
 use crate::{file, html, read};
 
-/// Draw features, checks and results on one self-contained HTML page
+/// Draw features, checks, links and results on one self-contained HTML page
 #[derive(Args, Debug)]
 pub struct Report {
     /// JSON from `features`, `check`, `links`, `run` or a benchmark, or OMB's text output
@@ -19,15 +19,23 @@ pub struct Report {
     /// The page to write
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
+    #[arg(skip)]
+    findings: Vec<String>,
 }
 
 impl Report {
     pub fn new(files: Vec<PathBuf>, output: PathBuf) -> Self {
-        Self { files, output }
+        Self { files, output, findings: Vec::new() }
+    }
+
+    /// Lines of the caller's own, which open the summary as things that are wrong. The summary already has the
+    /// suspects, the failures and the broken limits that the files hold.
+    pub fn with_findings(self, findings: Vec<String>) -> Self {
+        Self { findings, ..self }
     }
 
     pub fn run(self) -> Result<()> {
-        let Self { files, output: page } = self;
+        let Self { files, output: page, findings } = self;
         file::check_writable(&page)?;
         if !file::is_stream(&page) {
             spare_results(&page, &files)?;
@@ -37,7 +45,7 @@ impl Report {
         for (path, _) in files.iter().filter(|(_, stored)| !stored.is_complete()) {
             warn(format_args!("{} is {INCOMPLETE}", path.display()));
         }
-        file::replace(&page, html::render(&files).as_bytes())
+        file::replace(&page, html::render(&files, &findings).as_bytes())
     }
 }
 

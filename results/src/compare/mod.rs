@@ -11,7 +11,7 @@ mod tests;
 use std::collections::HashMap;
 
 pub use differences::{ambiguity, differences};
-pub use pairing::Pair;
+pub use pairing::{Pair, pair};
 pub use power::Power;
 use rank_test::{RankTest, ratio};
 

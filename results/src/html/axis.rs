@@ -25,6 +25,21 @@ impl Axis {
         Self { logs: [smallest, largest].map(|size| (size as f64).log10()), ends, ticks }
     }
 
+    /// With a tick at each of the counts, which are in order and positive, that has room for one.
+    pub fn of_counts(counts: &[u64], ends: [f64; 2]) -> Self {
+        let logs =
+            [counts.first(), counts.last()].map(|end| end.map_or(0.0, |&count| (count as f64).log10()));
+        let mut axis = Self { logs, ends, ticks: Vec::new() };
+        let room = (ends[1] - ends[0]) / 10.0;
+        for &count in counts {
+            if axis.ticks.last().is_none_or(|(last, _)| axis.place(count as f64) - axis.place(*last) >= room)
+            {
+                axis.ticks.push((count as f64, count.to_string()));
+            }
+        }
+        axis
+    }
+
     /// A little wider than the values, which are positive, with as fine round ticks as fit.
     pub fn of_values(range: [f64; 2], ends: [f64; 2]) -> Self {
         let [low, high] = range.map(f64::log10);
@@ -80,6 +95,7 @@ mod tests {
     fn ticks_are_round() {
         assert_eq!(labels(Axis::of_sizes([1, 4 << 20], [0.0, 1.0])), "1 16 256 4K 64K 1M");
         assert_eq!(labels(Axis::of_sizes([3, 6], [0.0, 1.0])), "3 6");
+        assert_eq!(labels(Axis::of_counts(&[3, 3, 48, 49, 1024], [0.0, 1.0])), "3 48 1024");
         assert_eq!(labels(Axis::of_values([0.2, 20_000.0], [0.0, 1.0])), "1 10 100 1000 10k");
         assert_eq!(labels(Axis::of_values([0.4, 0.4], [0.0, 1.0])), "0.3 0.4 0.5 0.6");
     }

@@ -2,20 +2,27 @@
 
 mod axis;
 mod checks;
+mod differences;
 mod features;
 mod figure;
+mod heat_map;
+mod links;
 mod markup;
 mod performance;
 mod plot;
 mod provenance;
+mod scaling;
+mod summary;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use maud::{DOCTYPE, PreEscaped, html};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use mpimark_probe::Report;
 
-use crate::Stored;
-use crate::write::{INCOMPLETE, printable};
+use crate::links::LinkResults;
+use crate::write::{INCOMPLETE, first_few, printable};
+use crate::{CheckResults, Measured, Stored};
 
 /// What a file holds, and the name that the page calls it by.
 struct Labelled<'a, T> {
@@ -23,26 +30,59 @@ struct Labelled<'a, T> {
     contents: &'a T,
 }
 
-pub fn render(files: &[(PathBuf, Stored)]) -> String {
-    let (mut reports, mut checks, mut runs, mut incomplete) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (mut label, (_, stored)) in names(files).into_iter().zip(files) {
-        if !stored.is_complete() {
-            incomplete.push(label.clone());
-            label += " (incomplete)";
+/// The files of each kind.
+#[derive(Default)]
+struct Files<'a> {
+    features: Vec<Labelled<'a, Report>>,
+    checks: Vec<Labelled<'a, CheckResults>>,
+    links: Vec<Labelled<'a, LinkResults>>,
+    runs: Vec<Labelled<'a, Measured>>,
+    /// The names of those, of any kind, whose run did not end.
+    incomplete: Vec<String>,
+}
+
+impl<'a> Files<'a> {
+    fn sorted(stored: &'a [(PathBuf, Stored)]) -> Self {
+        let mut files = Self::default();
+        for (mut label, (_, stored)) in names(stored).into_iter().zip(stored) {
+            if !stored.is_complete() {
+                files.incomplete.push(label.clone());
+                label += " (incomplete)";
+            }
+            match stored {
+                Stored::Features(contents) => files.features.push(Labelled { label, contents }),
+                Stored::Checks(contents) => files.checks.push(Labelled { label, contents }),
+                Stored::Links(contents) => files.links.push(Labelled { label, contents }),
+                Stored::Measured(contents) => files.runs.push(Labelled { label, contents }),
+            }
         }
-        match stored {
-            Stored::Features(contents) => reports.push(Labelled { label, contents }),
-            Stored::Checks(contents) => checks.push(Labelled { label, contents }),
-            Stored::Links(_) => {}
-            Stored::Measured(measured) => runs.push(Labelled { label, contents: &**measured }),
-        }
+        files
     }
+
+    /// Each broken limit in words, with the name of its file.
+    fn breaches(&self) -> impl Iterator<Item = (&str, String)> {
+        let of_links = self.links.iter().map(|file| (&*file.label, &file.contents.breaches));
+        let of_runs = self.runs.iter().map(|file| (&*file.label, &file.contents.results.breaches));
+        of_links
+            .chain(of_runs)
+            .flat_map(|(label, all)| all.iter().map(move |breach| (label, breach.to_string())))
+    }
+}
+
+/// `findings` are the first lines of the summary.
+pub fn render(stored: &[(PathBuf, Stored)], findings: &[String]) -> String {
+    let files = Files::sorted(stored);
+    let Files { features, checks, links, runs, .. } = &files;
+    let breaches =
+        html! { @for (label, breach) in files.breaches() { li { (breach) " " small { (label) } } "\n" } };
     let sections = [
-        (!reports.is_empty()).then(|| ("features", "Features", features::section(&reports))),
-        (!checks.is_empty()).then(|| ("checks", "Checks", checks::section(&checks))),
-        (!runs.is_empty()).then(|| ("performance", "Performance", performance::section(&runs))),
-        Some(("files", "Files", provenance::section(&runs, &checks, &reports))),
+        Some(("summary", "Summary", summary::section(&files, findings))),
+        (!links.is_empty()).then(|| ("links", "Links", links::section(links))),
+        (!breaches.0.is_empty()).then(|| ("limits", "Broken limits", html! { ul.gaps { (breaches) } })),
+        (!features.is_empty()).then(|| ("features", "Features", features::section(features))),
+        (!checks.is_empty()).then(|| ("checks", "Checks", checks::section(checks))),
+        (!runs.is_empty()).then(|| ("performance", "Performance", performance::section(runs))),
+        Some(("files", "Files", provenance::section(&files))),
     ];
     let page = html! {
         (DOCTYPE)
@@ -63,7 +103,7 @@ pub fn render(files: &[(PathBuf, Stored)]) -> String {
                     }
                 }
                 main {
-                    @for name in &incomplete { p.alert role="alert" { b { (name) } " is " (INCOMPLETE) "." } }
+                    (alerts(&files.incomplete))
                     @for (id, heading, contents) in sections.iter().flatten() {
                         "\n" section id=(id) { h2 { (heading) } "\n" (contents) }
                     }
@@ -74,6 +114,17 @@ pub fn render(files: &[(PathBuf, Stored)]) -> String {
         "\n"
     };
     printable(&page.0)
+}
+
+/// Many incomplete files share one alert, which leaves room for the summary.
+fn alerts(incomplete: &[String]) -> Markup {
+    html! {
+        @if incomplete.len() > 2 {
+            p.alert role="alert" { "Each of " b { (first_few(incomplete, 6)) } " is " (INCOMPLETE) "." }
+        } @else {
+            @for name in incomplete { p.alert role="alert" { b { (name) } " is " (INCOMPLETE) "." } }
+        }
+    }
 }
 
 /// Each file's name, or its whole path if another file has that name.

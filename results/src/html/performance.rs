@@ -2,10 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::Labelled;
-use super::figure::{self, Entry, value};
+use super::figure::{self, Entry, anchor, value};
 use super::markup::folded;
 use super::plot::swatch;
+use super::{Labelled, scaling};
 use crate::contrast::labels;
 use crate::groups::grouped;
 use crate::{Key, Measured, Status};
@@ -19,6 +19,21 @@ const FAMILIES: [(&str, &str); 6] = [
     ("collective", "Collectives"),
     ("startup", "Start-up"),
 ];
+
+/// More plots than this get an index, and more failures are folded away.
+const FEW: usize = 6;
+
+/// The ranks and nodes of a file's measured rows.
+pub fn extent(file: &Measured) -> Option<String> {
+    let measured = file.results.results.iter().filter(|row| row.status == Status::Ok);
+    figure::extent(measured.map(|row| &*row.key.setup))
+}
+
+/// A link to the first plot of each benchmark.
+fn index(figures: &[Vec<Entry>]) -> Markup {
+    let benchmarks = grouped(figures.iter().map(|entries| &entries[0].row.key), |key| &key.benchmark);
+    html! { @for keys in benchmarks { a href={ "#" (anchor(keys[0])) } { (keys[0].benchmark) } " " } }
+}
 
 pub fn section(files: &[Labelled<Measured>]) -> Markup {
     let entries = (files.iter().enumerate()).flat_map(|(file, labelled)| {
@@ -34,19 +49,36 @@ pub fn section(files: &[Labelled<Measured>]) -> Markup {
         (figures[0][0].row.family.is_none(), known(figures[0][0]).unwrap_or(usize::MAX))
     });
     let with = |status| move |entry: &Entry| entry.row.status == status;
+    let heading = |first: Entry| {
+        known(first)
+            .map(|place| FAMILIES[place].1)
+            .or(first.row.family.as_deref())
+            .unwrap_or("Others")
+            .to_owned()
+    };
+    let failed = Vec::from_iter(entries.filter(with(Status::Failed)));
     html! {
         p { "Lines join medians, and bands are their 95% intervals. Both axes are logarithmic." }
         ul.legend {
             @for (index, file) in files.iter().enumerate() {
-                li { (swatch(index)) b { (file.contents.results.run.library.name()) } " " (file.label) }
+                li {
+                    (swatch(index)) b { (file.contents.results.run.library.name()) } " " (file.label)
+                    @if let Some(extent) = extent(file.contents) { ", " (extent) }
+                }
             }
         }
-        (gaps(entries.filter(with(Status::Failed)), files))
+        @if families.iter().map(Vec::len).sum::<usize>() > FEW {
+            dl.index { @for figures in &families { dt { (heading(figures[0][0])) } dd { (index(figures)) } } }
+        }
+        @match failed.len() {
+            ..=FEW => (gaps(failed.into_iter(), files)),
+            count => (folded(html! { span.bad { (count) " rows failed" } }, gaps(failed.into_iter(), files))),
+        }
         @for figures in &families {
-            @let first = figures[0][0];
-            @let heading = known(first).map(|place| FAMILIES[place].1).or(first.row.family.as_deref());
-            h3 { (heading.unwrap_or("Others")) }
-            div.cards { "\n" @for entries in figures { (figure::card(entries, files)) } }
+            h3 { (heading(figures[0][0])) }
+            div.cards {
+                "\n" @for entries in figures { (figure::card(entries, files)) (scaling::card(entries, files)) }
+            }
         }
         (folded("Benchmarks that were skipped", gaps(whole.into_iter().filter(with(Status::Skipped)), files)))
     }

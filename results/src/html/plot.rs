@@ -13,8 +13,27 @@ const BAND_ROOM: f64 = 3.0;
 const COLOURS: usize = 7;
 const DASHES: usize = 3;
 
+/// What the horizontal axis counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Across {
+    Bytes,
+    Ranks,
+    Nodes,
+}
+
+impl Across {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bytes => "message size in bytes",
+            Self::Ranks => "ranks",
+            Self::Nodes => "nodes",
+        }
+    }
+}
+
 pub struct Point {
     pub pen: usize,
+    /// Of the message, or of the job.
     pub size: u64,
     pub value: f64,
     pub interval: Option<[f64; 2]>,
@@ -39,7 +58,7 @@ pub fn swatch(pen: usize) -> Markup {
 }
 
 /// Zero has no place on these axes, unless it is the only size.
-pub fn draw(name: &str, mut points: Vec<Point>) -> Markup {
+pub fn draw(name: &str, across: Across, mut points: Vec<Point>) -> Markup {
     points.sort_by_key(|point| point.size);
     let is_sized = points.iter().any(|point| point.size > 0);
     points.retain(|point| point.value > 0.0 && (point.size > 0 || !is_sized));
@@ -47,7 +66,11 @@ pub fn draw(name: &str, mut points: Vec<Point>) -> Markup {
         return html! { p { "Nothing to plot." } };
     };
     let sizes = [first.size, last.size];
-    let (x, y) = (Axis::of_sizes(sizes, LEFT_TO_RIGHT), Axis::of_values(range(&points), BOTTOM_TO_TOP));
+    let x = match across {
+        Across::Bytes => Axis::of_sizes(sizes, LEFT_TO_RIGHT),
+        _ => Axis::of_counts(&Vec::from_iter(points.iter().map(|point| point.size)), LEFT_TO_RIGHT),
+    };
+    let y = Axis::of_values(range(&points), BOTTOM_TO_TOP);
 
     points.sort_by_key(|point| point.pen);
     let (lines, [left, right]) = (points.chunk_by(|a, b| a.pen == b.pen), LEFT_TO_RIGHT);
@@ -60,7 +83,7 @@ pub fn draw(name: &str, mut points: Vec<Point>) -> Markup {
     let caption: String = match sizes {
         [0, _] => "no message".into(),
         [size, _] if has_one_size => format!("message size {size}"),
-        _ => "message size in bytes".into(),
+        _ => across.name().into(),
     };
     html! {
         svg.plot viewBox={ "0 0 " (SIZE[0]) " " (SIZE[1]) } role="img" aria-label=(name) {

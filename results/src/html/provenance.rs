@@ -5,27 +5,26 @@ use std::collections::BTreeSet;
 use maud::{Markup, html};
 use mpimark_probe::Report;
 
-use super::Labelled;
+use super::Files;
 use super::markup::folded;
 use super::plot::swatch;
 use crate::groups::grouped;
-use crate::{Basis, CheckResults, Library, Measured, Origin, Row, Setup};
+use crate::links::LinkResults;
+use crate::write::counted;
+use crate::{Basis, CheckResults, Library, Measured, Origin, Row, Run, Setup};
 
 /// A longer value, such as the hosts of a large job, is folded away.
 const LONGEST_OPEN: usize = 240;
 
-pub fn section(
-    runs: &[Labelled<Measured>],
-    checks: &[Labelled<CheckResults>],
-    reports: &[Labelled<Report>],
-) -> Markup {
+pub fn section(Files { features, checks, links, runs, .. }: &Files) -> Markup {
     html! {
         div.cards {
             @for (index, file) in runs.iter().enumerate() {
                 (card(swatch(index), &file.label, &of_run(file.contents)))
             }
+            @for file in links { (card(html! {}, &file.label, &of_links(file.contents))) }
             @for file in checks { (card(html! {}, &file.label, &of_checks(file.contents))) }
-            @for file in reports { (card(html! {}, &file.label, &of_features(file.contents))) }
+            @for file in features { (card(html! {}, &file.label, &of_features(file.contents))) }
         }
     }
 }
@@ -76,27 +75,49 @@ fn of_library(library: &Library) -> Facts {
     }
 }
 
-fn of_checks(CheckResults { library, ranks, checks, .. }: &CheckResults) -> Facts {
-    [vec![("Holds", format!("{} checks", checks.len()))], of_library(library), vec![("Ranks", count(*ranks))]]
-        .concat()
+fn of_checks(CheckResults { library, ranks, checks, hosts, job_id, .. }: &CheckResults) -> Facts {
+    let job = vec![
+        ("Job", job_id.clone().unwrap_or_default()),
+        ("Hosts", hosts.join(", ")),
+        ("Ranks", count(*ranks)),
+    ];
+    [vec![("Holds", format!("{} checks", checks.len()))], of_library(library), job].concat()
+}
+
+fn of_job(run: &Run) -> Facts {
+    let binding =
+        run.binding.iter().enumerate().map(|(rank, at)| format!("{rank}: {} cpus {}", at.host, at.cpus));
+    vec![
+        ("Date", run.date.clone()),
+        ("Job", run.job_id.clone().unwrap_or_default()),
+        ("Hosts", run.hosts.join(", ")),
+        ("Ranks", count(run.ranks) + if run.heterogeneous { ", heterogeneous" } else { "" }),
+        ("Binding", Vec::from_iter(binding).join("\n")),
+        ("Tuning", Vec::from_iter(variables(&run.setup())).join("\n")),
+        ("Odd hosts", Vec::from_iter(run.differences.iter().map(ToString::to_string)).join("\n")),
+    ]
+}
+
+fn of_links(LinkResults { run, matrix, tolerance, .. }: &LinkResults) -> Facts {
+    let facts = vec![
+        ("Method", run.method.clone()),
+        ("Tolerance", format!("{}%", (tolerance * 1e4).round() / 100.0)),
+        ("Command", run.command.clone()),
+        ("mpimark", run.mpimark.clone()),
+    ];
+    let holds = vec![("Holds", counted(matrix.links().count(), "link"))];
+    [holds, of_library(&run.library), of_job(run), facts].concat()
 }
 
 fn of_run(Measured { results, origin }: &Measured) -> Facts {
     let (run, rows) = (&results.run, &results.results);
     let kind = if *origin == Origin::OmbText { "OMB's means" } else { "medians" };
     let launches = rows.iter().map(|row| row.launches.len()).max().unwrap_or(0);
-    let binding =
-        run.binding.iter().enumerate().map(|(rank, at)| format!("{rank}: {} cpus {}", at.host, at.cpus));
     let own = run.setup();
     let others =
         grouped(rows.iter().map(|row| &row.key.setup), |&setup| setup).into_iter().map(|uses| &**uses[0]);
     let others = others.filter(|&setup| *setup != own).map(describe);
     let facts = vec![
-        ("Date", run.date.clone()),
-        ("Hosts", run.hosts.join(", ")),
-        ("Ranks", count(run.ranks) + if run.heterogeneous { ", heterogeneous" } else { "" }),
-        ("Binding", Vec::from_iter(binding).join("\n")),
-        ("Tuning", Vec::from_iter(variables(&own)).join("\n")),
         (
             if own == Setup::default() { "Set-ups" } else { "Other set-ups" },
             Vec::from_iter(others).join("\n"),
@@ -107,7 +128,8 @@ fn of_run(Measured { results, origin }: &Measured) -> Facts {
         ("Command", run.command.clone()),
         ("mpimark", run.mpimark.clone()),
     ];
-    [vec![("Holds", format!("{} rows of {kind}", rows.len()))], of_library(&run.library), facts].concat()
+    [vec![("Holds", format!("{} rows of {kind}", rows.len()))], of_library(&run.library), of_job(run), facts]
+        .concat()
 }
 
 fn variables(setup: &Setup) -> impl Iterator<Item = String> {

@@ -37,7 +37,7 @@ fn the_page_says_so_before_anything_else() {
     let page = folder.read("page");
     let (top, _) = page.split_once("<section").unwrap();
     assert_eq!(found("role=\"alert\"><b>(.*?)</b> is incomplete", top), ["cut", "checks"]);
-    assert!(page.contains("cut (incomplete)</li>") && !page.contains("No check failed"));
+    assert!(page.contains("cut (incomplete), 2 ranks on 2 nodes</li>") && !page.contains("No check failed"));
 }
 
 #[test]

@@ -36,11 +36,10 @@ fn appended_runs_pool_only_rows_with_equal_keys() {
         assert_eq!(outcome.headings()[1], format!("put_latency, MPI_CHAR, {label} (us)"));
 
         let page = page(&[("file", &file)]);
-        assert_eq!(found("<g class=\"(\\w+)", &page), ["colour0", "colour1"]);
-        assert_eq!(
-            found("</svg>(file[^<]*)</li>", &page)[1],
-            format!("file: {label}").replace('"', "&quot;")
-        );
+        let (plot, _) = page.split_once("</figure>").unwrap();
+        assert_eq!(found("<g class=\"(\\w+)", plot), ["colour0", "colour1"]);
+        let label = label.replace("ranks 4", "4 ranks on 2 nodes").replace('"', "&quot;");
+        assert_eq!(found("</svg>(file[^<]*)</li>", plot)[1], format!("file: {label}"));
     }
 }
 

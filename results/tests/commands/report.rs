@@ -8,7 +8,7 @@ use crate::fixtures::{checks, ended, features, found, omb, page, results, row};
 fn every_kind_of_file_has_its_section_and_nothing_is_fetched() {
     let timings = results([row("latency", 8, 1.0, 8)]);
     let page = page(&[("a", &timings), ("b", &checks(&[("x", "works")])), ("c", &features())]);
-    assert_eq!(found("<h2>(.*?)<", &page), ["Features", "Checks", "Performance", "Files"]);
+    assert_eq!(found("<h2>(.*?)<", &page), ["Summary", "Features", "Checks", "Performance", "Files"]);
     assert!(page.contains("<th scope=\"row\">sessions ") && page.contains("<dd>2026-01-02T03:04:05Z</dd>"));
     assert_eq!(found(r##"(<script|src=|href=[^"]|href="[^#]|url\(|@import|://)"##, &page), [""; 0]);
 }
@@ -19,7 +19,10 @@ fn failed_checks_come_first() {
     let page =
         page(&[("one", &one), ("two", &checks(&[("a", "works"), ("y", "hang"), ("z", "wrong-data")]))]);
     assert_eq!(found("scope=\"row\">(.*?)<", &page), ["All checks", "y", "z", "a", "b"]);
-    assert_eq!(found("class=\"bad\">(.*?)<", &page), ["1 wrong-data", "1 hang", "hang", "wrong-data"]);
+    assert_eq!(
+        found("class=\"bad\">(.*?)<", &page),
+        ["2 failed", "1 wrong-data", "1 hang", "hang", "wrong-data"]
+    );
 }
 
 #[test]
