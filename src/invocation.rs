@@ -8,9 +8,12 @@ pub fn omb_benchmark() -> Option<String> {
     benchmark_in(&std::env::args_os().next()?).map(str::to_owned)
 }
 
-/// Distributions add the MPI to a program's name, as in `osu_latency.openmpi` or `osu_latency-mpich`.
+/// Distributions add the MPI to a program's name, as in `osu_latency.openmpi` or `osu_latency_mpich`.
 fn benchmark_in(program: &OsStr) -> Option<&str> {
-    Path::new(program).file_name()?.to_str()?.strip_prefix("osu_")?.split(['.', '-']).next()
+    let name = Path::new(program).file_name()?.to_str()?.strip_prefix("osu_")?;
+    let suffix =
+        [".", "-", "_openmpi", "_mpich", "_mvapich"].iter().filter_map(|start| name.find(start)).min();
+    Some(&name[..suffix.unwrap_or(name.len())])
 }
 
 #[cfg(test)]
@@ -19,7 +22,13 @@ mod tests {
 
     #[test]
     fn a_suffix_is_no_part_of_the_name() {
-        for program in ["osu_bw", "/opt/omb-7.5/osu_bw.openmpi", "osu_bw-mpich", "./osu_bw.mpich-4.0.x"] {
+        for program in [
+            "osu_bw",
+            "/opt/omb-7.5/osu_bw.openmpi",
+            "osu_bw-mpich",
+            "osu_bw_openmpi",
+            "./osu_bw.mpich-4.0.x",
+        ] {
             assert_eq!(benchmark_in(program.as_ref()), Some("bw"));
         }
         assert_eq!(benchmark_in("/osu_tree/mpimark".as_ref()), None);

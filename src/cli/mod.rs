@@ -81,7 +81,7 @@ fn blame_single_dash(omb: Option<&'static Benchmark>, words: &[OsString]) -> Opt
     let error_of = |flags: &[OsString]| parse_words(omb, &[command, flags].concat()).err();
     flags.iter().enumerate().find_map(|(index, word)| {
         let name = word.to_str()?.strip_prefix('-')?;
-        let looks_long = name.len() > 2 && name.chars().take(3).all(|it| it.is_ascii_alphabetic());
+        let looks_long = name.len() > 1 && name.chars().take(2).all(|it| it.is_ascii_alphabetic());
         // It may be several short flags, of which the last takes the next word.
         looks_long.then(|| error_of(&flags[index..flags.len().min(index + 2)]))??;
         let cause = error_of(&flags[index..=index])?;

@@ -21,6 +21,7 @@ pub struct OutputFile {
     file_lock: Option<File>,
     is_outdated: bool,
     has_warned: bool,
+    is_written: bool,
     next_save: Instant,
 }
 
@@ -49,6 +50,7 @@ impl OutputFile {
             file_lock,
             is_outdated: false,
             has_warned: false,
+            is_written: false,
             next_save: Instant::now(),
         })
     }
@@ -92,6 +94,7 @@ impl OutputFile {
 
     fn write(&mut self, text: &str) -> Result<()> {
         replace(&self.path, text.as_bytes())?;
+        self.is_written = true;
         if !self.is_stream {
             self.file_lock = lock(&self.path).ok();
         }
@@ -119,6 +122,14 @@ impl OutputFile {
                 format!("{error}, nor a file in the working or the temporary folder. The results:\n{text}")
             }
         })
+    }
+}
+
+impl Drop for OutputFile {
+    fn drop(&mut self) {
+        if !self.is_written && self.path.is_file() && !self.is_stream {
+            warn(format_args!("{} was not written, and still holds what it did before", self.path.display()));
+        }
     }
 }
 

@@ -6,20 +6,21 @@ use mpimark_results::{Results, Run, write};
 
 use super::output_file::OutputFile;
 use crate::benchmarks::{Derived, Settings, Topology};
-use crate::error::{Kind, Result};
+use crate::error::{Error, Kind, Result, warn};
 use crate::output::Destination;
 
 pub struct Recorder {
     pub results: Results,
     destination: Destination,
     file: Option<OutputFile>,
+    printing_error: Option<Error>,
 }
 
 impl Recorder {
     pub fn new(run: Run, destination: Destination, settings: &Settings) -> Result<Self> {
         let claim = |path| OutputFile::claim(path, &input_files(settings));
         let file = destination.file.as_deref().map(claim).transpose()?;
-        Ok(Self { results: Results::new(run), destination, file })
+        Ok(Self { results: Results::new(run), destination, file, printing_error: None })
     }
 
     /// To be called when `results` has news.
@@ -35,10 +36,17 @@ impl Recorder {
         }
     }
 
-    /// What printing a row means for the run: with a file to fill, it outlives the reader of stdout.
-    pub fn after_printing(&self, printed: Result<()>) -> Result<()> {
+    /// What printing a row means for the run: with a file to fill, it outlives the reader of stdout, or the
+    /// disk that stdout is on.
+    pub fn after_printing(&mut self, printed: Result<()>) -> Result<()> {
         match printed {
-            Err(error) if error.kind == Kind::OutputClosed && self.file.is_some() => Ok(()),
+            Err(error) if self.file.is_some() => {
+                if error.kind != Kind::OutputClosed && self.printing_error.is_none() {
+                    warn(format_args!("{error}; the run goes on for the file of -o"));
+                    self.printing_error = Some(error);
+                }
+                Ok(())
+            }
             printed => printed,
         }
     }
@@ -47,7 +55,10 @@ impl Recorder {
     pub fn finish(&mut self, is_complete: bool) -> Result<()> {
         self.results.run.complete = is_complete;
         match &mut self.file {
-            Some(file) => file.finish(&self.destination.render(&self.results)?),
+            Some(file) => {
+                file.finish(&self.destination.render(&self.results)?)?;
+                self.printing_error.take().map_or(Ok(()), Err)
+            }
             None if self.destination.takes_stdout() => {
                 Ok(write::print(&self.destination.render(&self.results)?)?)
             }

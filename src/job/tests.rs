@@ -85,7 +85,11 @@ fn a_request_that_was_not_waited_for_never_starts_again_and_keeps_its_memory() {
         let route = |peer| Route::new(world, Message::new(&payload)?, peer, 0);
         for persistent in [false, true] {
             let mut receive = Transfers::window(Direction::Receive, vec![route(world.rank())?], persistent)?;
-            let in_flight = receive.start()?;
+            let mut in_flight = receive.start()?;
+            assert_eq!(
+                in_flight.has_arrived(0).err().map(|error| error.kind),
+                Some(if built::report().has("MPI_Parrived") { Kind::Bug } else { Kind::Lacking })
+            );
             route(world.rank())?.send()?;
             in_flight.wait()?;
             assert!(is_released(receive));
@@ -164,5 +168,8 @@ fn exercise(world: &Comm, kind: WindowKind) -> Result<()> {
     let past_the_end = Target { rank: 1, offset: LEN };
     let locked = window.locked(1, Lock::Exclusive, |epoch| epoch.put(&message, past_the_end));
     assert_eq!(locked.err().map(|error| error.kind), Some(Kind::Bug), "{kind:?}");
+    // The end of this lock would not complete an access to another rank.
+    let elsewhere = window.locked(0, Lock::Shared, |epoch| epoch.put(&message, last));
+    assert!(elsewhere.is_err_and(|error| error.message.contains("does not cover")), "{kind:?}");
     window.free()
 }

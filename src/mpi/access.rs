@@ -23,6 +23,9 @@ impl<'env> Epoch<'env> {
         if others.iter().any(|other| !std::ptr::eq(other.payload, first.payload)) {
             return Err(Error::bug("the buffers of a one-sided call hold different payloads"));
         }
+        if self.only.is_some_and(|only| only != target.rank) {
+            return Err(Error::bug("an access goes to a rank that its epoch does not cover"));
+        }
         let displacement = self.window.displacement(target.rank, target.offset, first.payload.room(1))?;
         Ok((narrow(target.rank)?, displacement))
     }

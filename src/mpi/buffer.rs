@@ -22,6 +22,13 @@ pub(super) fn quarantine() {
     QUARANTINES.fetch_add(1, Ordering::Relaxed);
 }
 
+/// How many of the library's own allocations are still referred to. They end with MPI.
+static LIBRARY_ALLOCATIONS: AtomicU64 = AtomicU64::new(0);
+
+pub(super) fn is_library_memory_in_use() -> bool {
+    LIBRARY_ALLOCATIONS.load(Ordering::Relaxed) > 0
+}
+
 /// Zeroes host memory, so that all its pages exist before anything is timed.
 ///
 /// # Safety
@@ -59,6 +66,9 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
+        if let Owner::Library = self.owner {
+            LIBRARY_ALLOCATIONS.fetch_sub(1, Ordering::Relaxed);
+        }
         // Unwinding skips the calls that close an epoch.
         if QUARANTINES.load(Ordering::Relaxed) != self.quarantines_before || std::thread::panicking() {
             return;
@@ -131,6 +141,7 @@ impl Buffer {
             // SAFETY: by the caller's promise.
             unsafe { zero(start, len) };
         }
+        LIBRARY_ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
         Self { memory: Rc::new(Memory::new(start, len, Owner::Library)), start, len }
     }
 

@@ -17,18 +17,24 @@ pub enum Lock {
 }
 
 /// The group of the one rank that a post or a start names.
-pub struct Partner<'a>(ffi::MPI_Group, PhantomData<&'a Comm<'a>>);
+pub struct Partner<'a> {
+    group: ffi::MPI_Group,
+    rank: usize,
+    _runtime: PhantomData<&'a Comm<'a>>,
+}
 
 impl Partner<'_> {
     pub fn free(mut self) -> Result<()> {
         // SAFETY: the handle is live, and ends with `self`.
-        unsafe { call!(MPI_Group_free(&mut self.0)) }
+        unsafe { call!(MPI_Group_free(&mut self.group)) }
     }
 }
 
 /// An open epoch. Messages given to it live for `'env`, which outlasts the call that closes it.
 pub struct Epoch<'env> {
     pub(super) window: &'env Window<'env>,
+    /// The one rank at which closing it completes accesses, unless that holds for all.
+    pub(super) only: Option<usize>,
     _invariant: PhantomData<Cell<&'env ()>>,
 }
 
@@ -45,8 +51,8 @@ fn close<T>(body: Result<T>, close: impl FnOnce() -> Result<()>) -> Result<T> {
 
 impl Window<'_> {
     #[inline]
-    fn epoch(&self) -> Epoch<'_> {
-        Epoch { window: self, _invariant: PhantomData }
+    fn epoch(&self, only: Option<usize>) -> Epoch<'_> {
+        Epoch { window: self, only, _invariant: PhantomData }
     }
 
     /// A run of `epochs` epochs with a fence before, between and after them. Collective.
@@ -62,7 +68,7 @@ impl Window<'_> {
         let mut outcome = Ok(());
         // After an error the remaining fences are still owed to the other ranks.
         for index in 0..epochs {
-            outcome = close(outcome.and_then(|()| body(&self.epoch(), index)), fence);
+            outcome = close(outcome.and_then(|()| body(&self.epoch(None), index)), fence);
         }
         outcome
     }
@@ -74,6 +80,7 @@ impl Window<'_> {
         lock: Lock,
         body: impl FnOnce(&Epoch<'env>) -> Result<T>,
     ) -> Result<T> {
+        let epoch = self.epoch(Some(target));
         let target: c_int = narrow(target)?;
         // SAFETY: the window is live.
         unsafe {
@@ -82,7 +89,7 @@ impl Window<'_> {
             call!(MPI_Win_lock(lock, target, 0, self.raw))?;
         }
         // SAFETY: the window is live.
-        close(body(&self.epoch()), || unsafe { call!(MPI_Win_unlock(target, self.raw)) })
+        close(body(&epoch), || unsafe { call!(MPI_Win_unlock(target, self.raw)) })
     }
 
     #[inline]
@@ -90,7 +97,7 @@ impl Window<'_> {
         // SAFETY: the window is live.
         unsafe { call!(MPI_Win_lock_all(0, self.raw))? };
         // SAFETY: the window is live.
-        close(body(&self.epoch()), || unsafe { call!(MPI_Win_unlock_all(self.raw)) })
+        close(body(&self.epoch(None)), || unsafe { call!(MPI_Win_unlock_all(self.raw)) })
     }
 
     pub fn partner(&self, rank: usize) -> Result<Partner<'_>> {
@@ -100,7 +107,7 @@ impl Window<'_> {
             call!(MPI_Comm_group(self.comm.raw, &mut all))?;
             call!(MPI_Group_incl(all, 1, &narrow(rank)?, &mut one))?;
             call!(MPI_Group_free(&mut all))?;
-            Ok(Partner(one, PhantomData))
+            Ok(Partner { group: one, rank, _runtime: PhantomData })
         }
     }
 
@@ -112,16 +119,16 @@ impl Window<'_> {
         body: impl FnOnce(&Epoch<'env>) -> Result<()>,
     ) -> Result<()> {
         // SAFETY: the window and the group are live.
-        unsafe { call!(MPI_Win_start(partner.0, 0, self.raw))? };
+        unsafe { call!(MPI_Win_start(partner.group, 0, self.raw))? };
         // SAFETY: the window is live.
-        close(body(&self.epoch()), || unsafe { call!(MPI_Win_complete(self.raw)) })
+        close(body(&self.epoch(Some(partner.rank))), || unsafe { call!(MPI_Win_complete(self.raw)) })
     }
 
     /// From post to wait.
     #[inline]
     pub fn exposed(&self, partner: &Partner, body: impl FnOnce() -> Result<()>) -> Result<()> {
         // SAFETY: the window and the group are live.
-        unsafe { call!(MPI_Win_post(partner.0, 0, self.raw))? };
+        unsafe { call!(MPI_Win_post(partner.group, 0, self.raw))? };
         // SAFETY: the window is live.
         close(body(), || unsafe { call!(MPI_Win_wait(self.raw)) })
     }

@@ -130,8 +130,10 @@ impl<'mpi> Payload<'mpi> {
     /// The bytes that the `index`th of several payloads in one buffer spans, as MPI lays them out.
     pub fn span(&self, index: usize) -> Range<usize> {
         let bounds = self.shape().bounds(self.elements);
-        let start = (bounds.start + index * bounds.len()) * self.element.size;
-        start..start + bounds.len() * self.element.size
+        // Past the end of the address space, no buffer can be made for it.
+        let start = index.saturating_mul(bounds.len()).saturating_add(bounds.start);
+        let [start, len] = [start, bounds.len()].map(|elements| elements.saturating_mul(self.element.size));
+        start..start.saturating_add(len)
     }
 
     /// The length of a buffer for this many payloads.

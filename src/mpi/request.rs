@@ -15,6 +15,8 @@ struct Handles {
     raw: Vec<ffi::MPI_Request>,
     /// The count for `MPI_Startall` and `MPI_Waitall`. A lone request takes `MPI_Start` and `MPI_Wait`.
     count: Option<c_int>,
+    /// Of a partitioned request, and otherwise 0.
+    partitions: usize,
     is_active: bool,
 }
 
@@ -33,6 +35,12 @@ impl<Memory> Requests<Memory> {
         Self::with_count(None, memory)
     }
 
+    pub fn partitioned(partitions: usize, memory: Memory) -> Self {
+        let mut requests = Self::one(memory);
+        requests.handles.partitions = partitions;
+        requests
+    }
+
     pub fn many(count: usize, memory: Memory) -> Result<Self> {
         Ok(Self::with_count(Some(narrow(count)?), memory))
     }
@@ -40,7 +48,10 @@ impl<Memory> Requests<Memory> {
     fn with_count(count: Option<c_int>, memory: Memory) -> Self {
         // SAFETY: this constant is never written.
         let raw = vec![unsafe { ffi::RSMPI_REQUEST_NULL }; count.unwrap_or(1).max(1) as usize];
-        Self { handles: Handles { raw, count, is_active: false }, memory: ManuallyDrop::new(memory) }
+        Self {
+            handles: Handles { raw, count, partitions: 0, is_active: false },
+            memory: ManuallyDrop::new(memory),
+        }
     }
 
     pub fn memory(&self) -> &Memory {
@@ -133,21 +144,30 @@ impl InFlight<'_> {
         Ok(done != 0)
     }
 
+    #[inline]
+    fn partition(&self, index: usize) -> Result<c_int> {
+        if index < self.0.partitions {
+            narrow(index)
+        } else {
+            Err(Error::bug("a request has no such partition"))
+        }
+    }
+
     /// Marks one partition of a partitioned send as ready.
     #[inline]
     pub fn ready(&mut self, partition: usize) -> Result<()> {
         // SAFETY: the request is live.
-        unsafe { call!(MPI_Pready(narrow(partition)?, self.0.raw[0])) }
+        unsafe { call!(MPI_Pready(self.partition(partition)?, self.0.raw[0])) }
     }
 
     pub fn ready_range(&mut self, first: usize, last: usize) -> Result<()> {
         // SAFETY: the request is live.
-        unsafe { call!(MPI_Pready_range(narrow(first)?, narrow(last)?, self.0.raw[0])) }
+        unsafe { call!(MPI_Pready_range(self.partition(first)?, self.partition(last)?, self.0.raw[0])) }
     }
 
     pub fn ready_list(&mut self, partitions: &[usize]) -> Result<()> {
         let mut list: Vec<c_int> =
-            partitions.iter().map(|&partition| narrow(partition)).collect::<Result<_>>()?;
+            partitions.iter().map(|&partition| self.partition(partition)).collect::<Result<_>>()?;
         // SAFETY: the request is live, and the list has that length. Some headers leave out its `const`.
         unsafe { call!(MPI_Pready_list(narrow(list.len())?, list.as_mut_ptr(), self.0.raw[0])) }
     }
@@ -156,7 +176,7 @@ impl InFlight<'_> {
     pub fn has_arrived(&mut self, partition: usize) -> Result<bool> {
         let mut arrived = 0;
         // SAFETY: the request is live, and MPI writes one int.
-        unsafe { call!(MPI_Parrived(self.0.raw[0], narrow(partition)?, &mut arrived))? };
+        unsafe { call!(MPI_Parrived(self.0.raw[0], self.partition(partition)?, &mut arrived))? };
         Ok(arrived != 0)
     }
 }

@@ -108,6 +108,9 @@ impl Runtime {
 
     /// Collective.
     pub fn finalize(self) -> Result<()> {
+        if super::buffer::is_library_memory_in_use() {
+            return Err(Error::bug("MPI was ended before a window that it had allocated was freed"));
+        }
         *abortable() = None;
         match self.session {
             Some(session) => self.world.free().and_then(|()| session.finalize()),

@@ -62,7 +62,7 @@ impl<'a> Transfers<'a> {
 
     /// One persistent message in equal partitions. Elements past the last whole partition stay behind.
     pub fn partitioned(direction: Direction, route: Route<'a>, partitions: usize) -> Result<Self> {
-        let mut requests = Requests::one(vec![route.clone()]);
+        let mut requests = Requests::partitioned(partitions, vec![route.clone()]);
         let Route { comm, ref message, peer, tag } = route;
         let ((data, datatype), request) = (message.parts(), requests.idle()?.1.as_mut_ptr());
         let each = message.payload.items() / partitions.max(1);

@@ -15,6 +15,7 @@ const BAD_FLAGS: &[(&str, &str)] = &[
     ("latency -msglog 3:5", "-msglog is no flag"),
     ("bcast -i 5 -msglog 3:5", "-msglog is no flag"),
     ("bw -npmin 2", "-npmin is no flag"),
+    ("latency -np 2", "-np is no flag"),
     ("latency -iter 100", "-iter is no flag"),
     ("latency 3:5", "unexpected argument '3:5'"),
     ("gather -fli 5 -Tint -m abc", "mpimark: -m abc: "),

@@ -85,6 +85,21 @@ fn a_closed_stdout_stops_only_the_printing() {
     assert_eq!((&*outcome.succeeds().stderr, outcome.stragglers), ("", 0));
 }
 
+#[test]
+fn a_full_disk_under_stdout_costs_no_row_of_the_file() {
+    let outcome = Job::script(&format!("exec \"$0\" {RUN} -o out.json >/dev/full")).run();
+    outcome.exits(2).says_once("the run goes on");
+    assert_eq!(extent(&stored(&outcome, "out.json")), (true, 3));
+}
+
+#[test]
+fn a_run_that_saved_nothing_says_that_the_file_is_an_earlier_one() {
+    for command in [RUN, THREE] {
+        let job = Job::alone(&format!("{command} --launcher false -o out.json")).file("out.json", "earlier");
+        job.run().exits(2).says_once("out.json was not written");
+    }
+}
+
 /// Takes the folder of `-o` away while a rank pauses. Brings it back, if at all, after the warning.
 fn with_folder_away(command: &str, comes_back: bool) -> Outcome {
     let script = format!("mkdir out; exec \"$0\" {command} -o out/results.json \"$@\"");
