@@ -1,11 +1,12 @@
-//! One launch of one OMB program: its title, and the tables below it. A row's key comes from these lines
-//! and from those just above the title, and never from the rest of the file.
+//! One launch of one OMB program: its title, and the tables below it. A row's key comes from these lines,
+//! from those just above the title and from the variables set by then, and never from other runs.
 
 use std::sync::Arc;
 
-use super::echo::Echo;
+use super::echo::{Echo, Evidence};
 use super::line::{Line, validation, value};
 use super::programs::{Program, Trait};
+use super::shell::Variables;
 use super::titles;
 use crate::{Key, Parameter, Row, Status, Value};
 
@@ -18,14 +19,17 @@ pub struct Preamble {
     /// The threads or children of the sender and of the receiver.
     pub helpers: Vec<u64>,
     pub has_topology: bool,
+    /// Those that earlier commands left set.
+    pub variables: Variables,
     echo: Option<Echo>,
 }
 
 impl Preamble {
     /// A mere mention of a program, such as the name of its log, does not undo its command.
     pub fn note(&mut self, echo: Echo) {
-        let repeats = |known: &Echo| known.program.name == echo.program.name;
-        if echo.is_command || !self.echo.as_ref().is_some_and(repeats) {
+        let outweighs =
+            |known: &Echo| known.program.name == echo.program.name && known.evidence > echo.evidence;
+        if !self.echo.as_ref().is_some_and(outweighs) {
             self.echo = Some(echo);
         }
     }
@@ -66,9 +70,11 @@ impl Block {
             window: program.is(Trait::Windowed).then_some(64),
             ..Key { benchmark: program.name.clone(), unit: program.unit(), ..Key::default() }
         };
-        let echo = echo.filter(|echo| echo.is_command && echo.program.name == program.name);
+        let echo = echo.filter(|echo| echo.evidence > Evidence::Mention && echo.program.name == program.name);
         let mut block = Self { program, rows: Vec::new(), echo, key, table: None, shows_rates: false };
         block.read_echo(titles::accelerator(title));
+        let environment = &mut Arc::make_mut(&mut block.key.setup).environment;
+        *environment = preamble.variables.into_iter().chain(std::mem::take(environment)).collect();
         if let [.., sender, receiver] = preamble.helpers[..] {
             let kinds = [(Trait::Threaded, Parameter::Threads), (Trait::Forked, Parameter::Children)];
             for (_, parameter) in kinds.into_iter().filter(|&(kind, _)| program.is(kind)) {
@@ -166,11 +172,6 @@ impl Block {
 
     pub fn is_in_table(&self) -> bool {
         self.table.is_some()
-    }
-
-    /// Whether a command shows what the run was. A loop's may have changed from one run to the next.
-    pub fn has_command(&self) -> bool {
-        self.echo.as_ref().is_some_and(|echo| !echo.is_repeated)
     }
 
     /// A row with no value. Without a size it stands for the whole program.

@@ -8,6 +8,7 @@ mod line;
 mod pool;
 pub(crate) mod programs;
 mod reader;
+mod shell;
 #[cfg(test)]
 mod tests;
 mod titles;

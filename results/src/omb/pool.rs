@@ -1,19 +1,14 @@
 //! Gathers the launches of each row from all over a file.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::block::Block;
 use crate::{Basis, Key, Results, Row, Run, Status, stats};
-
-/// Repeats that lie this far apart are more likely two different runs than one noisy one.
-const SUSPICIOUS_RATIO: f64 = 10.0;
 
 #[derive(Default)]
 pub struct Pool {
     rows: Vec<Row>,
     places: HashMap<Key, usize>,
-    /// The places of the rows that no command describes.
-    undescribed: BTreeSet<usize>,
     versions: BTreeSet<String>,
 }
 
@@ -27,10 +22,8 @@ impl Pool {
         if block.rows.is_empty() && block.program.name != "hello" {
             block.rows.push(block.row(None).ended(Status::Failed, "a title with no rows below it"));
         }
-        let has_command = block.has_command();
         for row in block.rows {
             let place = *self.places.entry(row.key.clone()).or_insert(self.rows.len());
-            self.undescribed.extend((!has_command).then_some(place));
             match self.rows.get_mut(place) {
                 None => self.rows.push(row),
                 Some(known) if row.status == Status::Failed => *known = row,
@@ -44,21 +37,6 @@ impl Pool {
     }
 
     pub fn finish(mut self, warn: &mut dyn FnMut(String)) -> Results {
-        let mut doubted = HashSet::new();
-        for Row { key, launches, .. } in self.undescribed.iter().map(|&place| &self.rows[place]) {
-            if let [least, .., most] = stats::sorted(launches)[..]
-                && least > 0.0
-                && most >= SUSPICIOUS_RATIO * least
-                && doubted.insert(&key.benchmark)
-            {
-                warn(format!(
-                    "the repeats of {} lie tenfold apart or more ({least} to {most} {}); if they are different \
-                     runs, keep them in separate files, or echo each command above its output (`set -x`)",
-                    key.name(),
-                    key.unit.name()
-                ));
-            }
-        }
         for row in &mut self.rows {
             if row.key.size.is_none() {
                 warn(format!("{} has a title and no rows, and counts as failed", row.key.benchmark));

@@ -4,6 +4,7 @@ use super::block::{Block, Preamble};
 use super::echo::Echo;
 use super::line::{Line, classify, undecorated};
 use super::pool::Pool;
+use super::shell::{self, Shell};
 use crate::Results;
 use crate::error::{Error, Result};
 
@@ -18,6 +19,9 @@ pub fn has_title(text: &str) -> bool {
 struct Reader {
     pool: Pool,
     preamble: Preamble,
+    shell: Shell,
+    /// The lines so far of a command that goes on after a `\`.
+    command: String,
     block: Option<Block>,
     /// Whether the tables that follow belong to a title that has had its warning.
     skips: bool,
@@ -60,6 +64,8 @@ impl Reader {
         let fits = match classify(whole) {
             Line::Title(title, version) => {
                 self.pool.note_version(version);
+                self.end_command();
+                self.preamble.variables = self.shell.start_run();
                 let next = Block::titled(title, std::mem::take(&mut self.preamble), self.block.as_ref());
                 self.begin(next);
                 self.skips = self.block.is_none();
@@ -91,7 +97,13 @@ impl Reader {
             }
             Line::Chatter(chatter) => {
                 self.goes_on |= !chatter.is_empty() && !chatter.starts_with('#');
-                Echo::find(chatter).into_iter().for_each(|echo| self.preamble.note(echo));
+                match chatter.strip_suffix('\\') {
+                    Some(start) => self.command.extend([start, " "]),
+                    None => {
+                        self.command += chatter;
+                        self.end_command();
+                    }
+                }
                 !(may_be_cut && self.block.as_ref().is_some_and(Block::is_in_table) && is_start_of_row(whole))
             }
             line => {
@@ -108,6 +120,12 @@ impl Reader {
             self.doubts.push(format!("line {number} does not fit its table and is left out: {line:.60}"));
         }
         Ok(())
+    }
+
+    fn end_command(&mut self) {
+        let commands = shell::commands(&std::mem::take(&mut self.command));
+        self.shell.follow(&commands);
+        Echo::find(&commands).into_iter().for_each(|echo| self.preamble.note(echo));
     }
 
     fn begin(&mut self, next: Option<Block>) {

@@ -1,11 +1,11 @@
 //! Our four kinds of JSON, told apart by the list that each one holds.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::{Measured, Origin, Stored, migration};
+use super::{Measured, Origin, Stored, migration, repeats};
 use crate::error::{Error, Result};
 use crate::omb::programs;
 use crate::{Launches, Results, Row, Run, SCHEMA, Status};
@@ -27,7 +27,7 @@ struct RunOutline {
 }
 
 /// A file of results may hold several runs, one after another.
-pub fn parse(text: &str) -> Result<Stored> {
+pub fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Stored> {
     let outlines: Vec<Outline> = documents(text)?;
     if let Some(schema) =
         outlines.iter().find_map(|outline| outline.schema.filter(|&schema| schema != SCHEMA))
@@ -38,7 +38,9 @@ pub fn parse(text: &str) -> Result<Stored> {
         )));
     }
     match outlines[..] {
-        [Outline { schema: Some(_), results: Some(_), .. }, ..] => measured(documents(text)?, &outlines),
+        [Outline { schema: Some(_), results: Some(_), .. }, ..] => {
+            measured(documents(text)?, &outlines, warn)
+        }
         [Outline { schema: Some(_), checks: Some(_), .. }, ..] => document(text).map(Stored::Checks),
         [Outline { schema: Some(_), symbols: Some(_), .. }, ..] => document(text).map(Stored::Features),
         [Outline { schema: Some(_), links: Some(_), .. }, ..] => document(text).map(Stored::Links),
@@ -64,19 +66,19 @@ pub fn unreadable(error: serde_json::Error) -> Error {
     })
 }
 
-fn measured(mut runs: Vec<Results>, outlines: &[Outline]) -> Result<Stored> {
+fn measured(mut runs: Vec<Results>, outlines: &[Outline], warn: &mut dyn FnMut(String)) -> Result<Stored> {
     for (results, outline) in runs.iter_mut().zip(outlines) {
         if outline.run.as_ref().is_some_and(|run| run.complete.is_none()) {
             migration::add_parameters(results);
         }
         fill_in(&mut results.results)?;
     }
-    let results = if runs.len() == 1 { runs.remove(0) } else { pooled(&runs)? };
+    let results = if runs.len() == 1 { runs.remove(0) } else { pooled(&runs, warn)? };
     Ok(Stored::Measured(Box::new(Measured { results, origin: Origin::Json })))
 }
 
 /// Each run counts as one launch of the rows that have its keys.
-fn pooled(runs: &[Results]) -> Result<Results> {
+fn pooled(runs: &[Results], warn: &mut dyn FnMut(String)) -> Result<Results> {
     let first = &runs[0].run;
     let mut libraries = runs.iter().map(|results| &results.run.library);
     let files: HashSet<&String> = libraries.clone().flat_map(|library| &library.loaded_file).collect();
@@ -84,12 +86,21 @@ fn pooled(runs: &[Results]) -> Result<Results> {
         return Err(Error::bad_input("its runs differ in library; keep each library's in a file of its own"));
     }
     let mut launches = Launches::default();
-    for row in runs.iter().flat_map(|run| &run.results) {
-        launches.add(Row { median: row.typical(), ..row.clone() });
+    // The first run to measure each row, and the pairs of runs that measured the same one.
+    let (mut firsts, mut sharing) = (HashMap::new(), BTreeSet::new());
+    for (run, results) in runs.iter().enumerate() {
+        for row in &results.results {
+            let median = row.typical();
+            let place = launches.add(Row { median, ..row.clone() });
+            sharing.extend(median.map(|_| [*firsts.entry(place).or_insert(run), run]));
+        }
     }
+    let results = launches.merged();
+    repeats::unlike(runs, &sharing, warn);
+    repeats::far_apart(&results, "keep them in separate files", warn);
     let run = Run { complete: runs.iter().all(|results| results.run.complete), ..first.clone() };
     let breaches = runs.iter().flat_map(|run| run.breaches.clone()).collect();
-    Ok(Results { results: launches.merged(), breaches, ..Results::new(run) })
+    Ok(Results { results, breaches, ..Results::new(run) })
 }
 
 /// Gives each row its family and each measured one its launches, and refuses rows that no run could have

@@ -2,6 +2,7 @@
 
 mod json;
 mod migration;
+mod repeats;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -11,6 +12,7 @@ use mpimark_probe::Report;
 
 use crate::error::{Error, Result, warn};
 use crate::links::{LinkResults, stored};
+use crate::write::INCOMPLETE;
 use crate::{CheckResults, Results};
 use crate::{omb, text_file};
 
@@ -65,8 +67,19 @@ pub fn holds_results(path: &Path) -> bool {
         xml if xml.starts_with("<?xml") => {
             xml.contains("<testsuite name=\"mpimark ") || xml.contains("mpimark check")
         }
-        text => text.starts_with("benchmark,size,") || omb::has_title(text),
+        text => {
+            text.starts_with("benchmark,size,") || text.lines().any(is_of_our_text) || omb::has_title(text)
+        }
     }
+}
+
+/// Whether a line is one that only our tables of timings, checks or links have.
+fn is_of_our_text(line: &str) -> bool {
+    let is_tally = |(count, _): (&str, &str)| count.parse::<usize>().is_ok();
+    line.contains("# library  ") && line.contains("(loaded: ")
+        || line.split_once(" checks: ").is_some_and(is_tally)
+        || line.starts_with("Measured ") && line.contains(" with messages of ")
+        || line.contains(INCOMPLETE)
 }
 
 impl Stored {
@@ -84,9 +97,11 @@ impl Stored {
 fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Stored> {
     if omb::has_title(text) {
         let results = omb::parse(text, warn)?;
+        let advice = "keep them in separate files, or echo each command in full above its output (`set -x`)";
+        repeats::far_apart(&results.results, advice, warn);
         Ok(Stored::Measured(Box::new(Measured { results, origin: Origin::OmbText })))
     } else if text.trim_start().starts_with('{') {
-        json::parse(text)
+        json::parse(text, warn)
     } else if text.trim().is_empty() {
         Err(Error::bad_input("the file is empty; did the run that wrote it fail?"))
     } else {

@@ -8,5 +8,6 @@ mod keys;
 mod migration;
 mod omb_text;
 mod overwriting;
+mod repeats;
 mod report;
 mod setups;

@@ -56,6 +56,23 @@ fn runs_whose_commands_differ_are_not_pooled() {
         ],
         ["+ osu_latency H D\n+ tee osu_latency.log", "+ osu_latency D H\n+ tee osu_latency.log"],
         ["Running osu_latency (H D):", "Running osu_latency (D H):"],
+        ["srun osu_latency \\\n -d cuda H D", "srun osu_latency \\\n -d cuda D D"],
+        ["mpirun --mca btl tcp \\\n> osu_latency -i 1", "mpirun --mca btl sm \\\n> osu_latency -i 1"],
+        ["$ srun osu_latency.openmpi", "$ srun osu_latency.mpich"],
+        ["$ srun osu_latency_openmpi", "$ srun osu_latency_mpich"],
+        ["+ export SITE_RAILS=1\n+ ./job", "+ SITE_RAILS=2\n+ ./job"],
+        ["+ UCX_TLS=rc\n+ srun osu_latency", "+ UCX_TLS=tcp\n+ srun osu_latency"],
+        ["$ export UCX_TLS=rc; srun osu_latency", "$ unset UCX_TLS; srun osu_latency"],
+        ["$ module load openmpi\n$ srun osu_latency", "$ module load mpich\n$ srun osu_latency"],
+        ["$ taskset 1 srun osu_latency", "$ taskset 2 srun osu_latency"],
+        ["numactl -N 0 srun osu_latency", "numactl -N 1 srun osu_latency"],
+        ["siterun -np 2 osu_latency", "siterun -np 4 osu_latency"],
+        ["+ ./pin 0 osu_latency\n+ tee osu_latency.log", "+ ./pin 1 osu_latency\n+ tee osu_latency.log"],
+        ["+ srun -n 2 nice -n 5 osu_latency", "+ srun -n 4 nice -n 5 osu_latency"],
+        ["$ srun osu_latency $HOST", "$ srun osu_latency $GPU"],
+        ["$ mpirun -n 2 -x A='a;b' osu_latency", "$ mpirun -n 4 -x A='a;b' osu_latency"],
+        ["$ srun osu_latency 2>&1 H D", "$ srun osu_latency > log D H"],
+        ["+ sh -c 'mpirun -n 2 osu_latency'", "+ sh -c 'mpirun -n 4 osu_latency'"],
     ];
     for pair in commands {
         assert_eq!(launches(&runs(pair)), [[1.0], [2.0]], "{pair:?}");
@@ -71,6 +88,13 @@ fn other_spellings_of_one_command_are_its_launches() {
         ["12:00:01 + osu_latency H H", "12:00:09 + osu_latency -o out.json"],
         ["+ osu_bw -W 2", ""],
         ["$ for i in 1 2; do mpirun -n 2 osu_latency -i 5; done", ""],
+        ["$ mpirun \\\n -n 2 osu_latency \\\n -i 5", "$ time mpirun -n 2 osu_latency -i 5"],
+        ["+ export UCX_TLS=rc\n+ srun osu_latency", "+ srun osu_latency"],
+        ["+ export UCX_TLS=rc\n+ UCX_TLS=tcp srun osu_latency", "+ UCX_TLS=tcp\n+ srun osu_latency"],
+        ["+ RUN=1\nSLURM_JOB_ID=7\n+ srun osu_latency", "+ RUN=2\nSLURM_JOB_ID=8\n+ srun osu_latency"],
+        ["12:00:01 run 1: srun osu_latency", "12:00:09 run 2: srun osu_latency"],
+        ["+ echo run 1 of osu_latency", "+ tee osu_latency.2.log"],
+        ["+ srun -J osu_latency_1 osu_latency", "+ srun -o osu_latency.2 osu_latency"],
     ];
     for pair in commands {
         assert_eq!(launches(&runs(pair)), [[1.0, 2.0]], "{pair:?}");
@@ -86,7 +110,7 @@ fn a_command_gives_the_key_that_mpimark_would() {
         )
     };
     let text = format!(
-        "+ API_TOKEN=x mpirun -n 2 -H a,b osu_put_bw -W 8 -s pscw -T all\n{}{}",
+        "+ mpirun -n 2 -H a,b osu_put_bw -W 8 -s pscw -T all\n{}{}",
         table("MPI_CHAR"),
         table("MPI_INT")
     );
@@ -97,11 +121,43 @@ fn a_command_gives_the_key_that_mpimark_would() {
 }
 
 #[test]
-fn repeats_far_apart_get_a_warning_unless_a_command_vouches_for_them() {
+fn secrets_tell_runs_apart_and_are_not_shown() {
+    for command in [
+        "+ API_TOKEN=? srun osu_latency",
+        "+ export API_TOKEN=?",
+        "+ mpirun -x UCX_IB_PKEY=? osu_latency",
+        "+ mpirun -genv API_TOKEN ? osu_latency",
+        "+ srun --export=ALL,API_TOKEN=? osu_latency",
+        "+ siterun --password ? osu_latency",
+    ] {
+        let [first, second] = ["sesame1", "sesame2"].map(|secret| command.replace('?', secret));
+        let text = runs([&first, &second]);
+        assert_eq!(launches(&text), [[1.0], [2.0]], "{command}");
+        let rows = Folder::with(&[("file", &text)]).rows("file");
+        assert!(!format!("{rows:?}").contains("sesame"), "{command}");
+    }
+}
+
+#[test]
+fn echoed_runs_meet_json_and_runs_with_no_echo() {
+    for echo in
+        ["+ srun -n 2 osu_latency", "+ export UCX_TLS=rc\n+ numactl -N 0 siterun -np 2 osu_latency_mpich"]
+    {
+        let (bare, ours) = (omb("Latency", 1.0), results([row("latency", 8, 1.0, 1)]));
+        let folder = Folder::with(&[("echoed", &format!("{echo}{bare}")), ("bare", &bare), ("ours", &ours)]);
+        for old in ["bare", "ours"] {
+            assert_eq!(folder.run(&format!("compare {old} echoed"), 0).rows(), ["8 1.000 1.000 1.000 - -"]);
+        }
+    }
+}
+
+#[test]
+fn repeats_far_apart_get_a_warning() {
     for (command, second, warns) in [
         ("", 10.0, true),
         ("", 9.0, false),
-        ("+ osu_latency", 10.0, false),
+        ("+ osu_latency", 10.0, true),
+        ("$ mpirun -np $N osu_latency", 10.0, true),
         ("do osu_latency $flags", 10.0, true),
     ] {
         let text = [1.0, second].map(|value| format!("{command}{}", omb("Latency", value))).concat();

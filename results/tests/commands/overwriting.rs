@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use mpimark_results::write;
 
-use crate::fixtures::{Folder, checks, features, omb, results, row};
+use crate::fixtures::{Folder, checks, features, omb, results, row, with};
 
 #[test]
 fn results_of_any_kind_are_spared() {
@@ -17,6 +17,13 @@ fn results_of_any_kind_are_spared() {
         omb("Latency", 1.0),
         r#"{"schema": 2, "results": ["#.into(),
         write::csv(&serde_json::from_value(timings).unwrap()).unwrap(),
+        write::checks::text(&serde_json::from_value(verdicts.clone()).unwrap(), false),
+        write::checks::text(
+            &serde_json::from_value(with(checks(&[]), "/complete", false.into())).unwrap(),
+            false,
+        ),
+        "job 7\n# library  MPICH 5.0 (loaded: MPICH Version: 5.0)\n# hosts    a; 2 ranks\n".into(),
+        "Measured 2 of 2 links between 2 hosts with messages of 1M bytes, and retested 0 alone.\n".into(),
         write::checks::junit(&serde_json::from_value(verdicts).unwrap()),
     ];
     for contents in kinds {
