@@ -17,6 +17,7 @@ mod error;
 mod invocation;
 mod job;
 mod launch;
+mod links;
 mod measure;
 mod output;
 mod random;

@@ -11,7 +11,7 @@ const LAYERS: &[&[&str]] = &[
     &["commands"],
     &["cli"],
     &["launch", "output"],
-    &["checks"],
+    &["checks", "links"],
     &["benchmarks"],
     &["job"],
     &["measure"],
@@ -24,7 +24,7 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 /// The supervisor must outlive whatever the library does, so it uses nothing that calls MPI.
-const CALLS_MPI: [&str; 7] = ["checks", "benchmarks", "job", "measure", "validate", "mpi", "device"];
+const CALLS_MPI: [&str; 8] = ["checks", "links", "benchmarks", "job", "measure", "validate", "mpi", "device"];
 const MAY_BE_UNSAFE: [&str; 3] = ["mpi", "device", "checks"];
 
 /// A module's path from the crate's root.

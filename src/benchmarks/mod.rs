@@ -23,7 +23,7 @@ pub use benchmark::{Benchmark, Counts, Messages, Repetition};
 pub use cases::Case;
 pub use listener::{Event, Listener, Preamble};
 pub use plan::Plan;
-pub use ranks::Ranks;
+pub use ranks::{Link, Ranks};
 pub use settings::{
     Accelerator, Choice, Choices, Derived, Method, Setting, Settings, Sizes, Topology, Validation, limits,
 };

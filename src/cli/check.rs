@@ -1,21 +1,13 @@
 //! The command line of `check`.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::{Arg, Args, ValueEnum};
+use clap::Args;
 
-use super::launching::LaunchOptions;
-use super::values::number;
+use super::launching::{LaunchOptions, one_count};
+use super::verdicts::VerdictOptions;
 use crate::checks::PATIENCE;
 use crate::launch::{MOST_HOSTS, MOST_RANKS};
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum CheckFormat {
-    Text,
-    Json,
-    Junit,
-}
 
 #[derive(Args)]
 #[command(
@@ -27,12 +19,8 @@ pub enum CheckFormat {
 pub struct CheckRequest {
     #[command(flatten)]
     pub launch: LaunchOptions,
-    /// How to write the results [default: text; with -o, junit for .xml and otherwise json]
-    #[arg(long, ignore_case = true)]
-    format: Option<CheckFormat>,
-    /// Write the results to a file, and the text to stdout
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub verdicts: VerdictOptions,
     /// Accept the failures in this earlier JSON result
     #[arg(long, value_name = "FILE")]
     pub expect: Option<PathBuf>,
@@ -45,21 +33,4 @@ pub struct CheckRequest {
     /// Name the checks and their symbols, and run none
     #[arg(long)]
     pub list: bool,
-}
-
-/// A check has one verdict, so it takes no list of counts.
-fn one_count(flag: Arg, range: RangeInclusive<usize>, help: &'static str) -> Arg {
-    flag.value_name("N")
-        .help(help)
-        .value_parser(move |text: &str| number(text, range.clone()).map(|count| vec![count]))
-}
-
-impl CheckRequest {
-    pub fn format(&self) -> CheckFormat {
-        self.format.unwrap_or(match self.output.as_ref().map(|file| file.extension()) {
-            None => CheckFormat::Text,
-            Some(Some(extension)) if extension.eq_ignore_ascii_case("xml") => CheckFormat::Junit,
-            Some(_) => CheckFormat::Json,
-        })
-    }
 }

@@ -1,8 +1,11 @@
-//! The command line of `run`, and the part that it shares with `check`: both start their own ranks.
+//! The command line of `run`, and the part that it shares with the other commands that start their own ranks.
 
+use std::ffi::OsString;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
 use super::arguments::{read, with_flags};
 use super::options::{Options, Subject};
@@ -36,6 +39,9 @@ pub struct PlacementOptions {
     /// Ranks on each host [default: left to the launcher, or 1 with --nodes]
     #[arg(long, value_name = "K", value_parser = |text: &str| number(text, 1..=MOST_RANKS))]
     pub per_node: Option<usize>,
+    /// A host that an earlier step of `accept` found cut off.
+    #[arg(long, hide = true)]
+    pub without: Vec<String>,
 }
 
 /// Under this name clap takes a list for one value.
@@ -59,6 +65,10 @@ fn seconds(text: &str) -> Parsed<Duration> {
     number(text, 0.1..=1e7).map(Duration::from_secs_f64)
 }
 
+pub fn launches(text: &str) -> Parsed<usize> {
+    number(text, 1..=10_000)
+}
+
 fn counts(text: &str, most: usize) -> Parsed<Counts> {
     if text.split(',').count() > MOST_PLACEMENTS {
         return Err(format!("a list is limited to {MOST_PLACEMENTS} counts"));
@@ -66,19 +76,51 @@ fn counts(text: &str, most: usize) -> Parsed<Counts> {
     text.split(',').map(|word| number(word, 1..=most)).collect()
 }
 
+/// For a command with one verdict, which takes no list of counts.
+pub fn one_count(flag: Arg, range: RangeInclusive<usize>, help: &'static str) -> Arg {
+    flag.value_name("N")
+        .help(help)
+        .value_parser(move |text: &str| number(text, range.clone()).map(|count| vec![count]))
+}
+
+// The ranks of a command that is about hosts.
+#[derive(Args)]
+#[command(
+    mut_arg("ranks", |ranks| one_count(ranks, 1..=MOST_RANKS, "Ranks to start [default: left to the launcher]")),
+    mut_arg("nodes", |nodes| one_count(nodes, 1..=MOST_HOSTS, "Hosts to use [default: all that the launcher has]")),
+    mut_arg("timeout", |timeout| timeout.help("Time without progress that counts as a hang [default: 20, and more for long messages]")),
+)]
+pub struct HostOptions {
+    #[command(flatten)]
+    pub placement: PlacementOptions,
+    #[command(flatten)]
+    pub launcher: LauncherOptions,
+}
+
+impl HostOptions {
+    /// Whether the user has said how to start ranks.
+    pub fn names_a_launch(&self) -> bool {
+        self.placement.has_counts() || self.launcher.command.is_some()
+    }
+}
+
 impl LaunchOptions {
     /// Whether the user has said how to start ranks.
     pub fn names_a_launch(&self) -> bool {
-        let PlacementOptions { ranks, nodes, per_node } = &self.placement;
-        ranks.is_some() || nodes.is_some() || per_node.is_some() || self.launcher.command.is_some()
+        self.placement.has_counts() || self.launcher.command.is_some()
     }
 }
 
 impl PlacementOptions {
+    pub fn has_counts(&self) -> bool {
+        self.ranks.is_some() || self.nodes.is_some() || self.per_node.is_some()
+    }
+
     /// The placements that the user asked for, of which there is at least one.
     pub fn placements(&self, launcher: &LauncherCommand) -> Result<Vec<Placement>> {
         let [ranks, nodes] = [&self.ranks, &self.nodes].map(|counts| counts.as_deref().unwrap_or_default());
-        launcher.placements(ranks, nodes, self.per_node)
+        let placements = launcher.placements(ranks, nodes, self.per_node)?;
+        placements.iter().map(|placement| launcher.without(placement, &self.without)).collect()
     }
 }
 
@@ -92,7 +134,10 @@ impl LauncherOptions {
 pub struct RunRequest {
     pub launch: LaunchOptions,
     pub launches: usize,
+    pub limits: Option<PathBuf>,
     pub options: Options,
+    /// From `run` on. They carry the settings to the ranks.
+    pub words: Vec<OsString>,
 }
 
 /// The flags of `run` that are not those of the benchmarks.
@@ -101,8 +146,11 @@ struct RunFlags {
     #[command(flatten)]
     launch: LaunchOptions,
     /// Repeat in fresh launches and shuffled order; from 6 on, intervals rest on them
-    #[arg(long, value_name = "K", default_value = "1", value_parser = |text: &str| number(text, 1..=10_000usize))]
+    #[arg(long, value_name = "K", default_value = "1", value_parser = launches)]
     launches: usize,
+    /// Exit 1 if a row is past a bound in this TOML file
+    #[arg(long, value_name = "FILE")]
+    limits: Option<PathBuf>,
 }
 
 pub fn run_command() -> Command {
@@ -111,7 +159,7 @@ pub fn run_command() -> Command {
         .after_help("A flag of the benchmarks applies to those that take it.")
 }
 
-pub fn run_request(matches: &ArgMatches) -> Result<RunRequest> {
-    let RunFlags { launch, launches } = RunFlags::from_arg_matches(matches).map_err(Error::usage)?;
-    Ok(RunRequest { launch, launches, options: read(matches, SELECTION)? })
+pub fn run_request(matches: &ArgMatches, words: &[OsString]) -> Result<RunRequest> {
+    let RunFlags { launch, launches, limits } = RunFlags::from_arg_matches(matches).map_err(Error::usage)?;
+    Ok(RunRequest { launch, launches, limits, options: read(matches, SELECTION)?, words: words.to_vec() })
 }

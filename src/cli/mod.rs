@@ -1,20 +1,28 @@
 //! The command line. OMB's spellings end here, as typed options.
 
+mod accept;
 mod arguments;
 mod check;
 mod features;
 mod flags;
+mod hosts;
 mod launching;
+mod links;
 mod options;
 mod values;
+mod verdicts;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-pub use check::{CheckFormat, CheckRequest};
-use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand, ValueEnum};
+pub use accept::AcceptRequest;
+pub use check::CheckRequest;
+pub use hosts::{HostsFormat, HostsRequest};
+pub use links::LinksRequest;
+pub use verdicts::VerdictFormat;
+use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand};
 pub use features::FeaturesRequest;
-pub use launching::RunRequest;
+pub use launching::{HostOptions, RunRequest};
 use mpimark_results::commands::{Compare, Report};
 pub use options::Options;
 use options::Subject;
@@ -40,12 +48,12 @@ pub enum PlainCommand {
     List,
     /// Find out whether each feature that links also works; starts its own ranks
     Check(CheckRequest),
-    /// Under a launcher, show each rank's host, binding and way of representing data
-    Hosts {
-        /// How to print the survey
-        #[arg(long, ignore_case = true, default_value = "text")]
-        format: HostsFormat,
-    },
+    /// Show each rank's host, binding and way of representing data, and the hosts that are set up differently
+    Hosts(HostsRequest),
+    /// Measure every pair of hosts, and name the host or the link that is slow; exit 1 on a suspect
+    Links(LinksRequest),
+    /// Accept a machine: features, hosts, check, links and a survey, with one page; exit 1 on any finding
+    Accept(AcceptRequest),
     Compare(Compare),
     Report(Report),
     /// Install this program, OMB's tree of links, the feature report, manuals and completions
@@ -53,12 +61,6 @@ pub enum PlainCommand {
         /// Where to install; under $DESTDIR if that is set
         prefix: PathBuf,
     },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum HostsFormat {
-    Text,
-    Json,
 }
 
 pub struct BenchmarkRequest {
@@ -103,7 +105,7 @@ fn parse_words(omb: Option<&'static Benchmark>, words: &[OsString]) -> Result<Re
     match (omb, matches.subcommand()) {
         (Some(benchmark), _) => benchmark_request(benchmark, Method::Omb, &matches),
         (_, None) => Err(Error::usage(format!("a command is needed\n\n{}", program().render_help()))),
-        (_, Some(("run", matches))) => Ok(Request::Run(launching::run_request(matches)?.into())),
+        (_, Some(("run", matches))) => Ok(Request::Run(launching::run_request(matches, &words[1..])?.into())),
         (_, Some((name, own))) => match benchmarks::find(name) {
             Some(benchmark) => benchmark_request(benchmark, Method::Own, own),
             None => {

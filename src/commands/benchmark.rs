@@ -2,7 +2,7 @@
 
 use mpimark_results::Status;
 
-use super::recorder::Recorder;
+use super::recorder::{Recorder, input_files};
 use crate::benchmarks::{self, Event, Listener, Method, Plan};
 use crate::cli::BenchmarkRequest;
 use crate::error::{JobResult, Kind, Result, warn};
@@ -45,7 +45,7 @@ fn run(job: &Job, plan: &Plan, request: &BenchmarkRequest) -> JobResult<()> {
         Method::Omb => Some(Box::new(OmbWriter::new(options.columns))),
         Method::Own => Some(Box::new(TableWriter::new(&run, options.columns, &plan.settings))),
     };
-    let recorder = job.world().agree(Recorder::new(run, destination, &plan.settings))?;
+    let recorder = job.world().agree(Recorder::new(run, destination, &input_files(&plan.settings)))?;
     let mut writers = Writers { screen, graphs: GraphWriter::new(options.graphs), recorder };
     options.warnings.iter().filter(|_| job.is_leader()).for_each(warn);
 

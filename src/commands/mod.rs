@@ -1,11 +1,14 @@
 //! One function for each thing that the program does.
 
+mod accept;
 mod benchmark;
 mod check;
 mod features;
 mod hosts;
 mod install;
+mod links;
 mod output_file;
+mod reachable;
 mod recorder;
 mod run;
 mod selection;
@@ -47,7 +50,9 @@ fn execute() -> JobResult<()> {
             PlainCommand::Features(request) => features::features(request)?,
             PlainCommand::List => features::list()?,
             PlainCommand::Check(request) => check::check(request)?,
-            PlainCommand::Hosts { format } => hosts::hosts(format)?,
+            PlainCommand::Hosts(request) => hosts::hosts(&request)?,
+            PlainCommand::Links(request) => links::links(&request)?,
+            PlainCommand::Accept(request) => accept::accept(&request)?,
             PlainCommand::Compare(request) => request.run().map_err(Error::from)?,
             PlainCommand::Report(request) => request.run().map_err(Error::from)?,
             PlainCommand::Install { prefix } => install::install(&prefix)?,

@@ -33,7 +33,7 @@ impl OutputFile {
         let refusal = |why: &str| Error::usage(format!("-o {} {why}; name another file", path.display()));
         let (mut name_lock, mut file_lock) = (None, None);
         if !is_stream {
-            if identity(path).is_some_and(|own| inputs.iter().any(|input| identity(input) == Some(own))) {
+            if inputs.iter().any(|input| is_same_file(path, input)) {
                 return Err(refusal("is an input of this command"));
             }
             let in_use = || refusal("is being written by another run");
@@ -131,6 +131,10 @@ impl Drop for OutputFile {
             warn(format_args!("{} was not written, and still holds what it did before", self.path.display()));
         }
     }
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    identity(one).is_some_and(|one| identity(other) == Some(one))
 }
 
 /// The same for all paths and links that lead to one file.

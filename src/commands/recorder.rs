@@ -17,8 +17,8 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(run: Run, destination: Destination, settings: &Settings) -> Result<Self> {
-        let claim = |path| OutputFile::claim(path, &input_files(settings));
+    pub fn new(run: Run, destination: Destination, inputs: &[&Path]) -> Result<Self> {
+        let claim = |path| OutputFile::claim(path, inputs);
         let file = destination.file.as_deref().map(claim).transpose()?;
         Ok(Self { results: Results::new(run), destination, file, printing_error: None })
     }
@@ -67,7 +67,7 @@ impl Recorder {
     }
 }
 
-fn input_files(settings: &Settings) -> Vec<&Path> {
+pub fn input_files(settings: &Settings) -> Vec<&Path> {
     let mut files = Vec::new();
     if let Topology::Graph(file) = &settings.topology {
         files.push(file.as_path());

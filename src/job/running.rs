@@ -97,7 +97,12 @@ impl<'a> Job<'a> {
         if part.is_whole(self.world.size()) {
             return work(self);
         }
-        let is_member = self.world.scatter(&part.members(&self.ranks))?;
+        self.among_members(&part.members(&self.ranks), work)
+    }
+
+    /// The same for any choice of ranks that includes rank 0. Only that rank's `members` count.
+    pub fn among_members<T: Default>(&self, members: &[bool], work: impl FnOnce(&Job) -> JobResult<T>) -> JobResult<T> {
+        let is_member = self.world.scatter(members)?;
         let comm = self.world.split(is_member.into())?;
         let outcome = match is_member {
             true => survive(work(&Job::among(self.runtime, &comm, self.own.clone())?))?,

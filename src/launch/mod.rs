@@ -26,9 +26,8 @@ pub use guard::run_if_guard;
 pub use host_lock::HostLock;
 pub use placement::{MOST_HOSTS, MOST_PLACEMENTS, MOST_RANKS, Placement};
 pub use process::ProcessLauncher;
-pub use progress::Progress;
+pub use progress::{Progress, on_progress};
 pub use protocol::{Assignment, Record};
 pub use reporter::Reporter;
 pub use supervisor::{Batch, Supervisor};
-#[allow(unused_imports)]
 pub use tracker::{Casualty, LaunchFailure, Tracker};

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -45,7 +45,9 @@ pub struct ProcessLauncher {
 impl ProcessLauncher {
     /// From here on, a signal that asks this process to end is an error of the launch under way.
     pub fn new(command: LauncherCommand, arguments: Vec<OsString>) -> Result<Self> {
-        let interrupted = Arc::new(AtomicBool::new(false));
+        // One for all launchers, so that a signal between two of them is not lost.
+        static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+        let interrupted = INTERRUPTED.clone();
         for signal in [SIGINT, SIGTERM].into_iter().chain((!is_under_nohup()).then_some(SIGHUP)) {
             signal_hook::flag::register(signal, interrupted.clone())
                 .map_err(|error| Error::machine(error).about("cannot catch signals"))?;

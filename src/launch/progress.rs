@@ -1,6 +1,17 @@
 //! One line of progress on a terminal, and nothing anywhere else.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
+
+/// Is given the share of the work that is done, and returns what goes before the bar.
+type Hook = fn(f64) -> String;
+
+static HOOK: OnceLock<Hook> = OnceLock::new();
+
+/// For a command of which the work at hand is only a part.
+pub fn on_progress(hook: Hook) {
+    HOOK.get_or_init(|| hook);
+}
 
 pub struct Progress {
     total: usize,
@@ -20,7 +31,10 @@ impl Progress {
     pub fn show(&self, task: &str) {
         const WIDTH: usize = 20;
         let bar = "#".repeat((WIDTH * self.done / self.total.max(1)).min(WIDTH));
-        self.replace_line(&format!("[{bar:WIDTH$}] {}/{} {task:.44}", self.done, self.total));
+        let share = self.done as f64 / self.total as f64;
+        let whole = HOOK.get().filter(|_| self.total > 0).map(|hook| hook(share)).unwrap_or_default();
+        let line = format!("{whole}[{bar:WIDTH$}] {}/{} {task}", self.done, self.total);
+        self.replace_line(&format!("{line:.79}"));
     }
 
     /// Makes way for other output.

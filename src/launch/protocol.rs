@@ -1,13 +1,15 @@
 //! What a supervisor and its ranks say to each other: an assignment on the ranks' command line, and records
 //! on their stdout.
 //!
-//! Each rank sends `Alive`, and `Started` lists the ranks. Nothing after that grows with their number.
+//! Each rank sends `Alive`, and `Started` lists the ranks. After that, only what `links` and `hosts` report
+//! grows with their number.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use mpimark_results::links::Placed;
 use mpimark_results::{Row, Run};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -56,6 +58,8 @@ pub enum Record {
     /// MPI runs, and the first task begins.
     Started(Box<Run>),
     Row(Box<Row>),
+    /// One round of `links`, or one retest.
+    Links(Vec<Placed>),
     /// A long task is getting on.
     Progress,
     /// All ranks have left the task, and the next one begins. With a remark, or an error that all survived.

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
+use mpimark_results::links::Placed;
 use mpimark_results::{Row, Run};
 
 use crate::error::{Error, Kind, Result, warn};
@@ -18,7 +19,6 @@ pub enum Casualty {
 /// Why the supervisor gives up, through no fault of the library. The error that it returns has the words.
 pub struct LaunchFailure {
     /// The hosts to blame. If there are none, it is the launcher's fault.
-    #[allow(dead_code)]
     pub unreachable: Vec<String>,
 }
 
@@ -36,6 +36,16 @@ impl Casualty {
         match self {
             Self::Error(error) => format!("failed: {error}"),
             _ => self.to_string(),
+        }
+    }
+}
+
+/// For a command that cannot go on after it.
+impl From<Casualty> for Error {
+    fn from(casualty: Casualty) -> Self {
+        match casualty {
+            Casualty::Error(error) => error,
+            _ => Self::finding(format!("the job {casualty}")),
         }
     }
 }
@@ -60,6 +70,7 @@ pub trait Tracker<T> {
     fn row(&mut self, _row: Row) -> Result<()> {
         Ok(())
     }
+    fn links(&mut self, _links: &[Placed]) {}
     /// With a remark, or with an error that all ranks survived.
     fn done(&mut self, task: &T, outcome: Result<String>) -> Result<()>;
     /// May come after `done`, if the task tests how MPI ends and it ended badly.

@@ -30,15 +30,15 @@ impl SharedClock {
         let (rank, mut quickest, mut offset) = (comm.rank(), f64::INFINITY, 0.0);
         for parent in rank.checked_sub(1).into_iter().flat_map(|before| [before / 2; TRIPS]) {
             let asked = comm.now();
-            comm.post_time(parent, asked)?;
-            let (told, heard) = (comm.take_time(parent)?, comm.now());
+            comm.send_number(parent, asked)?;
+            let (told, heard) = (comm.receive_number(parent)?, comm.now());
             if heard - asked < quickest {
                 (quickest, offset) = (heard - asked, told - asked.midpoint(heard));
             }
         }
         for child in (2 * rank + 1..comm.size()).take(2).flat_map(|child| [child; TRIPS]) {
-            comm.take_time(child)?;
-            comm.post_time(child, comm.now() + offset)?;
+            comm.receive_number(child)?;
+            comm.send_number(child, comm.now() + offset)?;
         }
 
         let mut agreeing = f64::INFINITY;

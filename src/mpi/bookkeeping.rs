@@ -1,4 +1,4 @@
-//! The harness's own traffic: barriers, sums and times.
+//! The harness's own traffic: barriers, sums and single numbers.
 //!
 //! It goes through the `PMPI_` names, so that a profiler sees only the calls under test, and a tool that
 //! corrupts those cannot also corrupt the verdict on them.
@@ -85,25 +85,24 @@ impl Comm<'_> {
         self.sum(&mut count).map(|()| count[0] as usize)
     }
 
-    /// Sends a time to `peer`.
-    pub fn post_time(&self, peer: usize, time: f64) -> Result<()> {
+    pub fn send_number(&self, peer: usize, number: f64) -> Result<()> {
         let peer = narrow(peer)?;
         // SAFETY: one double is read.
-        unsafe { call!(PMPI_Send((&raw const time).cast(), 1, ffi::RSMPI_DOUBLE, peer, TIME_TAG, self.raw)) }
+        unsafe { call!(PMPI_Send((&raw const number).cast(), 1, ffi::RSMPI_DOUBLE, peer, NUMBER_TAG, self.raw)) }
     }
 
-    pub fn take_time(&self, peer: usize) -> Result<f64> {
+    pub fn receive_number(&self, peer: usize) -> Result<f64> {
         self.take_from(narrow(peer)?)
     }
 
     fn take_from(&self, peer: c_int) -> Result<f64> {
-        let mut time = 0.0f64;
+        let mut number = 0.0f64;
         // SAFETY: one double is written.
         unsafe {
-            let (time, status) = ((&raw mut time).cast(), ffi::RSMPI_STATUS_IGNORE);
-            call!(PMPI_Recv(time, 1, ffi::RSMPI_DOUBLE, peer, TIME_TAG, self.raw, status))?;
+            let (number, status) = ((&raw mut number).cast(), ffi::RSMPI_STATUS_IGNORE);
+            call!(PMPI_Recv(number, 1, ffi::RSMPI_DOUBLE, peer, NUMBER_TAG, self.raw, status))?;
         }
-        Ok(time)
+        Ok(number)
     }
 
     /// Has `late` enter `operation` well after the others, and says whether this rank left it before then.
@@ -119,14 +118,14 @@ impl Comm<'_> {
         let start = Instant::now();
         while self.rank() == late && start.elapsed() < DELAY && leavers.len() < self.size() - 1 {
             std::thread::sleep(Duration::from_millis(1));
-            while self.has_time_from(anyone)? {
+            while self.has_number_from(anyone)? {
                 leavers.push(self.take_from(anyone)? as usize);
             }
         }
         operation()?;
         let is_quick = self.rank() != late && start.elapsed() < DELAY * 9 / 10;
         if is_quick {
-            self.post_time(late, self.rank() as f64)?;
+            self.send_number(late, self.rank() as f64)?;
         }
         let sent = self.count(is_quick)?;
         if self.rank() == late {
@@ -138,13 +137,13 @@ impl Comm<'_> {
         self.scatter(&Vec::from_iter((0..ranks).map(|rank| leavers.contains(&rank))))
     }
 
-    fn has_time_from(&self, peer: c_int) -> Result<bool> {
+    fn has_number_from(&self, peer: c_int) -> Result<bool> {
         let mut found = 0;
         // SAFETY: MPI writes one int.
-        unsafe { call!(PMPI_Iprobe(peer, TIME_TAG, self.raw, &mut found, ffi::RSMPI_STATUS_IGNORE))? };
+        unsafe { call!(PMPI_Iprobe(peer, NUMBER_TAG, self.raw, &mut found, ffi::RSMPI_STATUS_IGNORE))? };
         Ok(found != 0)
     }
 }
 
 /// The largest tag that every library allows; no benchmark uses it.
-const TIME_TAG: c_int = 32767;
+const NUMBER_TAG: c_int = 32767;

@@ -10,5 +10,5 @@ mod validation;
 pub use destination::{Destination, Format};
 pub use graph::{GraphWriter, Graphs};
 pub use omb::{OmbWriter, VERSION as OMB_VERSION};
-pub use stdout::{Columns, print, print_once};
+pub use stdout::{Columns, capture, print, print_once};
 pub use table::TableWriter;

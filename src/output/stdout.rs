@@ -1,5 +1,7 @@
 //! Printing tables.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use crate::error::Result;
 use crate::surroundings;
 
@@ -10,8 +12,23 @@ pub struct Columns {
     pub message_rate: bool,
 }
 
+fn captured() -> MutexGuard<'static, Option<String>> {
+    static CAPTURED: Mutex<Option<String>> = Mutex::new(None);
+    CAPTURED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Gives what `work` prints, which then does not reach stdout.
+pub fn capture<T>(work: impl FnOnce() -> T) -> (T, String) {
+    *captured() = Some(String::new());
+    (work(), captured().take().unwrap_or_default())
+}
+
 pub fn print(text: &str) -> Result<()> {
-    Ok(mpimark_results::write::print(text)?)
+    match &mut *captured() {
+        Some(captured) => captured.push_str(text),
+        None => mpimark_results::write::print(text)?,
+    }
+    Ok(())
 }
 
 /// Prints once, however many ranks a launcher started.

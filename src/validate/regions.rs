@@ -16,6 +16,13 @@ pub struct Round {
     pub is_timed: bool,
 }
 
+impl Round {
+    /// An iteration of one round, with data of its own.
+    pub fn fresh(number: u64) -> Self {
+        Self { number, is_first: true, is_timed: true }
+    }
+}
+
 /// Where the data in an area comes from. Sender and receiver describe it alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {

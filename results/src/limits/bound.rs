@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use serde::{Deserialize, Serialize};
+
 use crate::Unit;
 use crate::write::figure;
 
@@ -28,7 +30,7 @@ const UNITS: [(&str, Unit, f64); 15] = {
     ]
 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Bound {
     pub is_minimum: bool,
     pub value: f64,

@@ -87,17 +87,18 @@ impl Limits {
         self.judge(true, |limit| limit.judge_links(results))
     }
 
-    /// The links that breach a limit and are not yet retested alone, worst first. A link may read low in a round,
-    /// so retest these before [`Limits::judge_links`].
-    pub fn links_to_retest(&self, matrix: &Matrix) -> Vec<(usize, usize)> {
-        let bounds = Vec::from_iter(self.on(true).flat_map(|limit| &limit.bounds));
-        let excess =
-            |link| bounds.iter().filter_map(|bound| bound.excess(measure(bound, link))).reduce(f64::max);
-        let in_rounds = matrix.links().filter(|(_, _, link)| !link.retested);
-        let mut links =
-            Vec::from_iter(in_rounds.filter_map(|(from, to, link)| Some((excess(link)?, (from, to)))));
-        links.sort_by(|a, b| b.0.total_cmp(&a.0));
-        links.into_iter().map(|(_, link)| link).collect()
+    /// Fails before the work if [`Limits::judge_links`] would after it.
+    pub fn check_links(&self, size: u64) -> Result<()> {
+        self.judge(true, |limit| limit.check_link_size(size).map(|()| Vec::new())).map(drop)
+    }
+
+    /// The message size that the limits on links are for, if one names it.
+    pub fn link_size(&self) -> Option<u64> {
+        self.on(true).find_map(|limit| limit.size)
+    }
+
+    pub fn link_bounds(&self) -> LinkBounds {
+        LinkBounds(self.on(true).flat_map(|limit| limit.bounds.clone()).collect())
     }
 
     fn on(&self, links: bool) -> impl Iterator<Item = &Limit> {
@@ -114,6 +115,22 @@ impl Limits {
         }
         let judge = |limit| judge(limit).map_err(|cause| refuse(format!("line {}: {cause}", limit.line)));
         Ok(self.on(links).map(judge).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+/// What the ranks must know of the limits on links.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct LinkBounds(Vec<Bound>);
+
+impl LinkBounds {
+    /// The links that are past a bound, worst first. A link may read low in a round, so retest these before
+    /// [`Limits::judge_links`].
+    pub fn breaching(&self, matrix: &Matrix) -> Vec<(usize, usize)> {
+        let excess = |link| self.0.iter().filter_map(|bound| bound.excess(measure(bound, link))).reduce(f64::max);
+        let mut links =
+            Vec::from_iter(matrix.links().filter_map(|(from, to, link)| Some((excess(link)?, (from, to)))));
+        links.sort_by(|a, b| b.0.total_cmp(&a.0));
+        links.into_iter().map(|(_, link)| link).collect()
     }
 }
 
@@ -202,11 +219,14 @@ impl Limit {
         Ok(bound.excess(value).map(|_| self.breach(subject, &bound, bound.beside(value), Some(value))))
     }
 
+    fn check_link_size(&self, used: u64) -> std::result::Result<(), String> {
+        let Some(size) = self.size.filter(|&size| size != used) else { return Ok(()) };
+        let [size, used] = [size, used].map(bytes);
+        Err(format!("the limit matches no link, since it is for size {size} and -m is {used}"))
+    }
+
     fn judge_links(&self, results: &LinkResults) -> Judgement {
-        if let Some(size) = self.size.filter(|&size| size != results.size) {
-            let [size, used] = [size, results.size].map(bytes);
-            return Err(format!("the limit matches no link, since it is for size {size} and -m was {used}"));
-        }
+        self.check_link_size(results.size)?;
         let LinkResults { matrix, cut_off, .. } = results;
         let judge = |bound: &Bound| {
             let past = matrix.links().filter_map(|(from, to, link)| {

@@ -1,10 +1,13 @@
 //! What was measured between each ordered pair of hosts, in 12 bytes a pair.
 
+use serde::{Deserialize, Serialize};
+
 /// The most hosts of a matrix, which then takes 200 MB.
 pub const MOST_HOSTS: usize = 4096;
 
-/// A [`Matrix`] keeps seven digits of each value.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// A [`Matrix`] keeps seven digits of each value, and so does a link on its way from rank to rank.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Packed", into = "Packed")]
 pub struct Link {
     /// MB/s.
     pub bandwidth: f64,
@@ -37,6 +40,25 @@ impl From<Cell> for Link {
     }
 }
 
+/// Without the names of the fields, since millions of links pass through the launcher.
+type Packed = (f32, f32, bool, bool);
+
+impl From<Link> for Packed {
+    fn from(link: Link) -> Self {
+        let Cell { bandwidth, latency, wrong_data, retested } = link.into();
+        (bandwidth, latency, wrong_data, retested)
+    }
+}
+
+impl From<Packed> for Link {
+    fn from((bandwidth, latency, wrong_data, retested): Packed) -> Self {
+        Cell { bandwidth, latency, wrong_data, retested }.into()
+    }
+}
+
+/// A link after the indices of its sender and its receiver.
+pub type Placed = (usize, usize, Link);
+
 /// Hosts are known by their index. A pair that was not measured is absent.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Matrix {
@@ -68,7 +90,7 @@ impl Matrix {
     }
 
     /// Every measured link, with its sender and its receiver.
-    pub fn links(&self) -> impl Iterator<Item = (usize, usize, Link)> {
+    pub fn links(&self) -> impl Iterator<Item = Placed> {
         let row =
             move |from| (0..self.hosts.len()).filter_map(move |to| Some((from, to, self.get(from, to)?)));
         (0..self.hosts.len()).flat_map(row)

@@ -15,5 +15,5 @@ pub(crate) mod stored;
 mod tests;
 
 pub use diagnosis::{Diagnosis, Reason, Suspect, TOLERANCE, explain, outliers};
-pub use matrix::{Link, MOST_HOSTS, Matrix};
+pub use matrix::{Link, MOST_HOSTS, Matrix, Placed};
 pub use results::LinkResults;

@@ -5,6 +5,7 @@ pub(crate) mod comparison;
 mod csv;
 pub mod links;
 mod rows;
+pub mod steps;
 mod xml;
 
 use std::io::{self, Write};
@@ -12,9 +13,10 @@ use std::io::{self, Write};
 pub use self::csv::csv;
 pub use self::rows::junit;
 use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Breach;
 
 /// What every writer says of a file whose `complete` is false.
-pub(crate) const INCOMPLETE: &str = "incomplete: the run that wrote it was cut short, or is still going";
+pub const INCOMPLETE: &str = "incomplete: the run that wrote it was cut short, or is still going";
 
 /// Writes to stdout at once. Unlike `print!`, it does not panic when the reader has gone.
 pub fn print(text: &str) -> Result<()> {
@@ -27,6 +29,11 @@ pub fn print(text: &str) -> Result<()> {
 
 pub fn json(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string_pretty(value).map(|text| text + "\n").map_err(Error::unwritable)
+}
+
+/// A line for each, which begins with `prefix`.
+pub fn breaches(breaches: &[Breach], prefix: &str) -> String {
+    breaches.iter().map(|breach| format!("{prefix}Broken limit: {breach}\n")).collect()
 }
 
 /// Names come from files, and must neither break a line nor drive the terminal.
@@ -52,12 +59,12 @@ pub(crate) fn bytes(size: u64) -> String {
 }
 
 /// `1 link`, `2 links`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `a, b and 5 more`.
-pub(crate) fn first_few(names: &[String], few: usize) -> String {
+pub fn first_few(names: &[String], few: usize) -> String {
     match names.split_at_checked(few) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
         _ => names.join(", "),

@@ -13,6 +13,9 @@ mod threaded;
 
 use std::sync::LazyLock;
 
+pub use messages::Slot;
+pub use ping_pong::PingPong;
+
 use super::benchmark::Benchmark;
 
 /// In the order of `mpimark list`.

@@ -7,10 +7,10 @@ use mpimark_results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdi
 use super::known::KnownFailures;
 use super::task::CheckTask;
 use crate::checks::Check;
-use crate::cli::{CheckFormat, CheckRequest};
+use crate::cli::{VerdictFormat, CheckRequest};
 use crate::commands::output_file::OutputFile;
 use crate::error::{Error, Kind, Result, worst};
-use crate::job;
+use crate::{job, output};
 use crate::launch::{Casualty, Progress, Tracker};
 
 pub struct Ledger<'a> {
@@ -31,7 +31,7 @@ impl<'a> Ledger<'a> {
         let known = request.expect.as_deref().map(KnownFailures::read).transpose()?.unwrap_or_default();
         let inputs = request.expect.as_deref();
         let file =
-            request.output.as_deref().map(|path| OutputFile::claim(path, inputs.as_slice())).transpose()?;
+            request.verdicts.output.as_deref().map(|path| OutputFile::claim(path, inputs.as_slice())).transpose()?;
         let (run, progress) = (job::planned_run(String::new()), Progress::new(0));
         Ok(Self { request, checks, flags, known, file, run, outcomes: HashMap::new(), progress })
     }
@@ -53,7 +53,7 @@ impl<'a> Ledger<'a> {
 
     fn save_if_due(&mut self) {
         if let Some(mut file) = self.file.take_if(|file| file.is_due()) {
-            file.save(|| self.render(&self.results(false), self.request.format()));
+            file.save(|| self.render(&self.results(false), self.request.verdicts.format()));
             self.file = Some(file);
         }
     }
@@ -83,11 +83,11 @@ impl<'a> Ledger<'a> {
         CheckResults { schema: SCHEMA, complete, library, ranks, hosts, job_id, checks, observations }
     }
 
-    fn render(&self, results: &CheckResults, format: CheckFormat) -> Result<String> {
+    fn render(&self, results: &CheckResults, format: VerdictFormat) -> Result<String> {
         Ok(match format {
-            CheckFormat::Text => write::checks::text(results, self.request.verbose),
-            CheckFormat::Json => write::json(results)?,
-            CheckFormat::Junit => write::checks::junit(results),
+            VerdictFormat::Text => write::checks::text(results, self.request.verbose),
+            VerdictFormat::Json => write::json(results)?,
+            VerdictFormat::Junit => write::checks::junit(results),
         })
     }
 
@@ -99,12 +99,12 @@ impl<'a> Ledger<'a> {
         }
         let results = self.results(outcome.is_ok());
         self.known.log_those_that_work(&results);
-        let rendered = self.render(&results, self.request.format())?;
+        let rendered = self.render(&results, self.request.verdicts.format())?;
         let (saved, on_stdout) = match self.file.take() {
-            Some(mut file) => (file.finish(&rendered), self.render(&results, CheckFormat::Text)?),
+            Some(mut file) => (file.finish(&rendered), self.render(&results, VerdictFormat::Text)?),
             None => (Ok(()), rendered),
         };
-        let printed = write::print(&on_stdout).map_err(Error::from);
+        let printed = output::print(&on_stdout);
 
         let news =
             results.checks.iter().filter(|check| check.verdict.is_failure() && !check.expected).count();

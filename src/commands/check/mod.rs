@@ -4,6 +4,7 @@ mod known;
 mod ledger;
 mod task;
 
+use known::KnownFailures;
 use ledger::Ledger;
 use mpimark_results::write;
 use task::CheckTask;
@@ -34,9 +35,18 @@ fn names(check: &Check) -> Names {
     Names { own: check.name.clone(), groups: groups.collect() }
 }
 
+fn selection<'a>(request: &CheckRequest, all: &'a [Check]) -> Result<Vec<&'a Check>> {
+    select(&request.launch.patterns, &Vec::from_iter(all), names, "`mpimark check --list` names the checks")
+}
+
+/// Fails on the mistakes in a request that show before any launch.
+pub fn check_request(request: &CheckRequest) -> Result<()> {
+    selection(request, &checks::all(request.assume_gpu_aware))?;
+    request.expect.as_deref().map(KnownFailures::read).transpose().map(drop)
+}
+
 fn supervise(request: &CheckRequest, all: &[Check]) -> Result<()> {
-    let all: Vec<&Check> = all.iter().collect();
-    let checks = select(&request.launch.patterns, &all, names, "`mpimark check --list` names the checks")?;
+    let checks = selection(request, all)?;
     if request.list {
         let lines = checks.iter().map(|check| format!("{:48} {}\n", check.name, check.symbols.join(" ")));
         return Ok(write::print(&lines.collect::<String>())?);

@@ -3,17 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use mpimark_results::{Launches, Results, Row, Run, Setup, Status};
+use mpimark_results::limits::Limits;
+use mpimark_results::{Launches, Results, Row, Run, Setup, Status, write};
 
 use super::attempts::Attempts;
 use super::task::BenchmarkTask;
 use crate::benchmarks::{self, Plan};
 use crate::cli::{Options, RunRequest};
-use crate::commands::recorder::Recorder;
+use crate::commands::recorder::{Recorder, input_files};
 use crate::error::{Error, Kind, Result, warn, worst};
 use crate::job::{self, Part};
 use crate::launch::{Casualty, Progress, Tracker};
-use crate::output::{Destination, TableWriter};
+use crate::output::{self, Destination, TableWriter};
 
 pub struct Collector<'a> {
     request: &'a RunRequest,
@@ -32,6 +33,7 @@ pub struct Collector<'a> {
     /// How many set-ups the placement under way has had.
     setups_of_placement: usize,
     recorder: Recorder,
+    limits: Option<Limits>,
     /// In the same places as the recorder's rows.
     rows: Launches,
     attempts: HashMap<String, Attempts>,
@@ -45,9 +47,11 @@ pub struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(request: &'a RunRequest, writes: bool) -> Result<Self> {
+    pub fn new(request: &'a RunRequest, writes: bool, limits: Option<Limits>) -> Result<Self> {
         let Options { settings, destination, .. } = &request.options;
         let destination = if writes { destination.clone() } else { Destination::default() };
+        let mut inputs = input_files(settings);
+        inputs.extend(request.limits.as_deref());
         Ok(Self {
             request,
             writes,
@@ -57,7 +61,8 @@ impl<'a> Collector<'a> {
             parts: HashMap::new(),
             first_parts: HashMap::new(),
             setups_of_placement: 0,
-            recorder: Recorder::new(job::planned_run(settings.describe()), destination, settings)?,
+            recorder: Recorder::new(job::planned_run(settings.describe()), destination, &inputs)?,
+            limits,
             rows: Launches::default(),
             attempts: HashMap::new(),
             first_skip: None,
@@ -158,9 +163,31 @@ impl<'a> Collector<'a> {
         order.sort_by_cached_key(|(_, row)| position(row));
 
         let shown = order.iter().try_for_each(|&(place, _)| self.show(place));
+        let shown = shown.and_then(|()| self.show_closing(is_complete));
         self.recorder.results.results = order.into_iter().map(|(_, row)| row).collect();
         let is_saved = self.has_results() || self.request.options.destination.takes_stdout();
         [if is_saved { self.recorder.finish(is_complete) } else { Ok(()) }, shown]
+    }
+
+    /// What a reader of the table must know beyond its rows.
+    fn show_closing(&mut self, is_complete: bool) -> Result<()> {
+        let breaches = &self.recorder.results.breaches;
+        if !self.writes || self.request.options.destination.takes_stdout() || (is_complete && breaches.is_empty()) {
+            return Ok(());
+        }
+        let text = if is_complete { write::breaches(breaches, "# ") } else { format!("# This table is {}.\n", write::INCOMPLETE) };
+        self.recorder.after_printing(output::print(&format!("\n{text}")))
+    }
+
+    /// Notes the rows that are past their limits, and fails if there are any.
+    fn judge_limits(&mut self) -> Result<()> {
+        let (Some(limits), results) = (&self.limits, &mut self.recorder.results) else { return Ok(()) };
+        results.breaches = limits.judge_rows(&results.results)?;
+        let Some(first) = results.breaches.first() else { return Ok(()) };
+        Err(Error::finding(match results.breaches.len() {
+            1 => first.to_string(),
+            count => format!("{count} broken limits, such as {first}"),
+        }))
     }
 
     /// Saves and shows what there is, for a run that ends with an error which is reported elsewhere.
@@ -179,13 +206,14 @@ impl<'a> Collector<'a> {
         if outcome.is_err() && !self.has_results() {
             return outcome;
         }
+        let judged = if outcome.is_ok() { self.judge_limits() } else { Ok(()) };
         let [saved, shown] = self.write_all(outcome.is_ok());
         let verdict = match (self.count(Status::Failed), self.count(Status::Ok), self.first_skip) {
             (failed @ 1.., ..) => Err(Error::finding(format!("{failed} of the rows failed"))),
             (_, 0, Some(error)) if self.writes => Err(error.about("nothing ran")),
             _ => Ok(()),
         };
-        worst([outcome, verdict, saved, shown])
+        worst([outcome, judged, verdict, saved, shown])
     }
 }
 

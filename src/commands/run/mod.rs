@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use collector::Collector;
+use mpimark_results::limits::Limits;
 use mpimark_results::{Row, stats};
 use task::{BenchmarkTask, RowListener, check_requests, common_startup};
 
@@ -29,6 +30,20 @@ pub fn run(request: RunRequest) -> JobResult<()> {
     if let Some(assignment) = &request.launch.launcher.worker {
         return worker::serve(assignment, |tasks| task::perform(tasks, settings));
     }
+    let selection = selection(&request)?;
+    if surroundings::is_inside_launcher() && !request.launch.names_a_launch() {
+        return inside_launcher(&request, selection);
+    }
+    Ok(supervise(&request, selection)?)
+}
+
+/// Fails on the mistakes in a request that show before any launch.
+pub fn check_request(request: &RunRequest) -> Result<()> {
+    read_limits(request, &selection(request)?).map(drop)
+}
+
+fn selection(request: &RunRequest) -> Result<Selection> {
+    let settings = &request.options.settings;
     // Each benchmark would find only its own folder taken, and be skipped for having failed before.
     settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())?;
     let all: Vec<&Benchmark> = benchmarks::all().iter().collect();
@@ -36,12 +51,21 @@ pub fn run(request: RunRequest) -> JobResult<()> {
     let families = Vec::from_iter(families).join(", ");
     let hint = format!("give benchmarks from `mpimark list`, globs, or families: {families}");
     let tasks = select(&request.launch.patterns, &all, names, &hint)?.into_iter().map(BenchmarkTask);
-    let selection = tasks.map(|task| (task, task.plan(settings))).collect();
+    Ok(tasks.map(|task| (task, task.plan(settings))).collect())
+}
 
-    if surroundings::is_inside_launcher() && !request.launch.names_a_launch() {
-        return inside_launcher(&request, selection);
-    }
-    Ok(supervise(&request, selection)?)
+fn read_limits(request: &RunRequest, selection: &Selection) -> Result<Option<Limits>> {
+    let Some(path) = &request.limits else { return Ok(None) };
+    let limits = Limits::read(path)?;
+    let is_selected = |name: &&str| selection.iter().any(|(task, _)| task.0.name == *name);
+    let names = limits.names();
+    let refusal = match names.iter().find(|name| !is_selected(name)) {
+        None if names.is_empty() => "it has limits only on links, which `mpimark links` judges".into(),
+        None => return Ok(Some(limits)),
+        Some(name) if benchmarks::find(name).is_some() => format!("the limit on {name} matches no row; select that benchmark too"),
+        Some(name) => format!("the limit on {name:?} matches no row; `mpimark list` names the benchmarks"),
+    };
+    Err(Error::usage(refusal).about(path.display()))
 }
 
 /// What a benchmark can be selected by.
@@ -62,7 +86,8 @@ fn inside_launcher(request: &RunRequest, selection: Selection) -> JobResult<()> 
     job::with_mpi(common_startup(plans(&selection)), |job| {
         let world = job.world();
         world.agree(plans(&selection).try_for_each(|plan| plan.check_request_in(job)))?;
-        let mut collector = world.agree(Collector::new(request, job.is_leader()))?;
+        let limits = world.on_first(|| read_limits(request, &selection))?;
+        let mut collector = world.agree(Collector::new(request, job.is_leader(), limits))?;
         let run = job.describe(request.options.settings.describe())?;
         for plan in world.agree(collector.started(run).and_then(|()| collector.admit(selection, 1)))? {
             let task = BenchmarkTask(plan.benchmark);
@@ -104,10 +129,10 @@ fn supervise(request: &RunRequest, selection: Selection) -> Result<()> {
     let command = request.launch.launcher.command()?;
     let placements = request.launch.placement.placements(&command)?;
     placements.iter().try_for_each(|placement| check_requests(plans(&selection), placement.ranks))?;
-    let mut collector = Collector::new(request, true)?;
+    let mut collector = Collector::new(request, true, read_limits(request, &selection)?)?;
     let plans = collector.admit(selection, placements.len())?;
 
-    let launcher = ProcessLauncher::new(command, std::env::args_os().skip(1).collect())?;
+    let launcher = ProcessLauncher::new(command, request.words.clone())?;
     let patience = request.launch.launcher.timeout.unwrap_or(default_patience(&request.options.settings));
     let mut supervisor = Supervisor::new(launcher, patience);
     let outcome = placements.iter().try_for_each(|placement| {

@@ -169,7 +169,6 @@ impl LauncherCommand {
 
     /// One rank on each host that the launcher has, whatever counts its own flags give. Where nothing points
     /// to several hosts, it is the [default](Self::default_placement).
-    #[allow(dead_code)]
     pub fn one_per_host(&self) -> Placement {
         match self.count(Role::Nodes).unwrap_or(self.hosts().len()) {
             0 | 1 => self.default_placement(),
@@ -179,7 +178,6 @@ impl LauncherCommand {
 
     /// The same placement on the hosts that remain without these, named as in [`Self::hosts`] or by MPI. Each
     /// host keeps its number of ranks.
-    #[allow(dead_code)]
     pub fn without(&self, placement: &Placement, left_out: &[String]) -> Result<Placement> {
         if left_out.is_empty() {
             return Ok(placement.clone());

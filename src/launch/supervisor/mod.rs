@@ -106,6 +106,11 @@ impl<L: Launcher> Supervisor<L> {
         Ok(())
     }
 
+    /// The hosts that are to blame for the error that [`Self::perform`] has just returned, if any are.
+    pub fn unreachable(&self) -> &[String] {
+        &self.unreachable
+    }
+
     /// That one placement works says nothing of another.
     fn adopt(&mut self, placement: &Placement) {
         self.placement.environment.clone_from(&placement.environment);

@@ -168,6 +168,7 @@ impl<T> Monitor<'_, T> {
                     self.tracker.row(*row)?;
                 }
             }
+            Record::Links(links) => self.tracker.links(&links),
             Record::Done(outcome) => {
                 let Some((task, later)) = self.tasks[reached.tasks_done..].split_first() else {
                     return Ok(());

@@ -1,56 +1,42 @@
-//! `mpimark hosts`: where the ranks run, whether they represent data alike, and which hosts are set up differently.
+//! Where the ranks run, whether they represent data alike, and which hosts are set up differently.
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::cli::HostsFormat;
-use crate::error::JobResult;
-use crate::job::{self, Job};
-use crate::mpi::Startup;
-use crate::output;
+use crate::job::Job;
 use mpimark_results::{Difference, SCHEMA, write};
 
-#[derive(Serialize)]
-struct Survey<'a> {
+#[derive(Serialize, Deserialize)]
+pub struct Survey {
     schema: u64,
     heterogeneous: bool,
-    nodes: Vec<Node<'a>>,
-    ranks: Vec<Rank<'a>>,
-    differences: &'a [Difference],
+    nodes: Vec<Node>,
+    ranks: Vec<Rank>,
+    pub differences: Vec<Difference>,
+    /// The hosts that the launcher has, but on which no rank could run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cut_off: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Node<'a> {
-    host: &'a str,
+#[derive(Serialize, Deserialize)]
+struct Node {
+    host: String,
     ranks: usize,
     heterogeneous: bool,
 }
 
-#[derive(Serialize)]
-struct Rank<'a> {
+#[derive(Serialize, Deserialize)]
+struct Rank {
     rank: usize,
-    host: &'a str,
-    cpus: &'a str,
+    host: String,
+    cpus: String,
     /// Ranks of one class need no conversion between them. Classes count from 0.
     class: usize,
 }
 
-pub fn hosts(format: HostsFormat) -> JobResult<()> {
-    job::with_mpi(Startup::default(), |job| {
-        let write = || {
-            output::print(&if format == HostsFormat::Json {
-                write::json(&Survey::of(job))?
-            } else {
-                Survey::of(job).text()
-            })
-        };
-        job.world().on_first(write)
-    })
-}
-
-impl<'a> Survey<'a> {
-    fn of(job: &'a Job) -> Self {
+impl Survey {
+    pub fn of(job: &Job) -> Self {
         let mut classes = BTreeMap::new();
         let mut on_host: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         let mut ranks = Vec::new();
@@ -58,10 +44,10 @@ impl<'a> Survey<'a> {
             let unused = classes.len();
             let class = *classes.entry(fingerprint).or_insert(unused);
             on_host.entry(&place.host).or_default().push(class);
-            ranks.push(Rank { rank, host: &place.host, cpus: &place.cpus, class });
+            ranks.push(Rank { rank, host: place.host.clone(), cpus: place.cpus.clone(), class });
         }
-        let node = |(host, classes): (&'a str, Vec<usize>)| Node {
-            host,
+        let node = |(host, classes): (&str, Vec<usize>)| Node {
+            host: host.into(),
             ranks: classes.len(),
             heterogeneous: classes.iter().any(|&class| class != classes[0]),
         };
@@ -70,11 +56,29 @@ impl<'a> Survey<'a> {
             heterogeneous: job.is_heterogeneous(),
             nodes: on_host.into_iter().map(node).collect(),
             ranks,
-            differences: &job.differences,
+            differences: job.differences.clone(),
+            cut_off: Vec::new(),
         }
     }
 
-    fn text(&self) -> String {
+    pub fn without(self, cut_off: Vec<String>) -> Self {
+        Self { cut_off, ..self }
+    }
+
+    /// In words, if any host is.
+    pub fn cut_off(&self) -> Option<String> {
+        (!self.cut_off.is_empty()).then(|| format!("no rank could run on {}", write::first_few(&self.cut_off, 8)))
+    }
+
+    pub fn host_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn rank_count(&self) -> usize {
+        self.ranks.len()
+    }
+
+    pub fn text(&self) -> String {
         let answer = |heterogeneous| if heterogeneous { "heterogeneous" } else { "homogeneous" };
         let width = self.nodes.iter().map(|node| node.host.len()).fold(4, usize::max);
         let mut text = format!("rank  {:width$}  class  cpus\n", "host");
@@ -86,6 +90,7 @@ impl<'a> Survey<'a> {
             self.nodes.iter().map(|node| format!("node {}: {}\n", node.host, answer(node.heterogeneous))),
         );
         text.extend(self.differences.iter().map(|difference| format!("odd host {difference}\n")));
+        text.extend(self.cut_off.iter().map(|host| format!("cut off: {host}\n")));
         text
     }
 }

@@ -1,0 +1,20 @@
+//! The command line of `hosts`.
+
+use clap::{Args, ValueEnum};
+
+use super::launching::HostOptions;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum HostsFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct HostsRequest {
+    /// How to print the survey
+    #[arg(long, ignore_case = true, default_value = "text")]
+    pub format: HostsFormat,
+    #[command(flatten)]
+    pub hosts: HostOptions,
+}
