@@ -93,12 +93,19 @@ impl AcceptRequest {
     }
 
     pub fn links(&self, file: &Path, cut_off: &[String], has_limits: bool) -> Result<LinksRequest> {
-        let words = self.step("links", file, cut_off).with("limits", self.limits.as_ref().filter(|_| has_limits));
+        let words =
+            self.step("links", file, cut_off).with("limits", self.limits.as_ref().filter(|_| has_limits));
         words.with_number("tolerance", self.tolerance).with_number("rounds", self.rounds).parse()
     }
 
     /// `limited` are the benchmarks that have limits, and `launches` applies unless the user gave a count.
-    pub fn survey(&self, file: &Path, cut_off: &[String], limited: &[&str], launches: usize) -> Result<RunRequest> {
+    pub fn survey(
+        &self,
+        file: &Path,
+        cut_off: &[String],
+        limited: &[&str],
+        launches: usize,
+    ) -> Result<RunRequest> {
         let Words(words) = self
             .step("run", file, cut_off)
             .with("limits", self.limits.as_ref().filter(|_| !limited.is_empty()))

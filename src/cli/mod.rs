@@ -17,15 +17,15 @@ use std::path::PathBuf;
 
 pub use accept::AcceptRequest;
 pub use check::CheckRequest;
-pub use hosts::{HostsFormat, HostsRequest};
-pub use links::LinksRequest;
-pub use verdicts::VerdictFormat;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand};
 pub use features::FeaturesRequest;
+pub use hosts::{HostsFormat, HostsRequest};
 pub use launching::{HostOptions, RunRequest};
+pub use links::LinksRequest;
 use mpimark_results::commands::{Compare, Report};
 pub use options::Options;
 use options::Subject;
+pub use verdicts::VerdictFormat;
 
 use crate::benchmarks::{self, Benchmark, Method};
 use crate::error::{Error, Result};

@@ -101,7 +101,11 @@ impl<'a> Job<'a> {
     }
 
     /// The same for any choice of ranks that includes rank 0. Only that rank's `members` count.
-    pub fn among_members<T: Default>(&self, members: &[bool], work: impl FnOnce(&Job) -> JobResult<T>) -> JobResult<T> {
+    pub fn among_members<T: Default>(
+        &self,
+        members: &[bool],
+        work: impl FnOnce(&Job) -> JobResult<T>,
+    ) -> JobResult<T> {
         let is_member = self.world.scatter(members)?;
         let comm = self.world.split(is_member.into())?;
         let outcome = match is_member {

@@ -102,7 +102,8 @@ impl<'a> Burst<'a> {
         let direction = if comm.rank() == pair.sender { Direction::Send } else { Direction::Receive };
         let mut regions = Regions::new(payload, Op::Sum, comm.size());
         let route = |index| {
-            let message = Slot { link: pair, index, data: index }.message(direction, payload, &mut regions)?;
+            let message =
+                Slot { link: pair, index, data: index }.message(direction, payload, &mut regions)?;
             Route::new(comm, message, pair.leaving(comm.rank()).receiver, TAG)
         };
         let transfers = Transfers::window(direction, (0..window).map(route).collect::<Result<_>>()?, false)?;

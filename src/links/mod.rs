@@ -48,7 +48,9 @@ pub type LinkListener<'l> = dyn FnMut(&[Placed]) -> Result<()> + 'l;
 /// Whether the job's hosts are enough and not too many. Only rank 0 can tell.
 pub fn admit(job: &Job) -> Result<()> {
     match first_rank_of_each_host(job).len() {
-        1 => Err(Error::usage("links needs ranks on at least 2 hosts; run it in an allocation, or give the launcher a list of hosts")),
+        1 => Err(Error::usage(
+            "links needs ranks on at least 2 hosts; run it in an allocation, or give the launcher a list of hosts",
+        )),
         hosts if hosts > links::MOST_HOSTS => Err(too_many(hosts)),
         _ => Ok(()),
     }
@@ -91,7 +93,9 @@ impl Survey<'_, '_> {
     fn run(&mut self) -> JobResult<()> {
         let (rounds, own) = (Rounds { hosts: self.comm.size() }, self.comm.rank());
         for round in rounds.sample(self.settings.rounds) {
-            let upward = rounds.partner(round, own).map(|other| Pair { sender: own.min(other), receiver: own.max(other) });
+            let upward = rounds
+                .partner(round, own)
+                .map(|other| Pair { sender: own.min(other), receiver: own.max(other) });
             self.step(upward.into_iter().flat_map(|pair| [pair, pair.reversed()]), false)?;
         }
         // Enough for all links of a few bad hosts. With more, the time would grow with the square of the hosts.
@@ -120,7 +124,14 @@ impl Survey<'_, '_> {
     fn step(&mut self, pairs: impl IntoIterator<Item = Pair>, is_retest: bool) -> JobResult<()> {
         let mut own = None;
         for pair in pairs {
-            let measure = || direction::measure(self.comm, pair, self.settings.size, if is_retest { ALONE } else { IN_ROUND });
+            let measure = || {
+                direction::measure(
+                    self.comm,
+                    pair,
+                    self.settings.size,
+                    if is_retest { ALONE } else { IN_ROUND },
+                )
+            };
             let ends = [pair.sender, pair.receiver].map(|end| self.hosts[end].as_str());
             let link = watchdog::watch(ends, self.settings.patience / 2, measure)?;
             own = own.or(link.map(|link| (pair.sender, pair.receiver, Link { retested: is_retest, ..link })));

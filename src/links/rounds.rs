@@ -46,14 +46,20 @@ mod tests {
         for hosts in 2..40 {
             let rounds = Rounds { hosts };
             for host in 0..hosts {
-                let meetings = rounds.sample(None).into_iter().filter_map(|round| Some((rounds.partner(round, host)?, round)));
+                let meetings = rounds
+                    .sample(None)
+                    .into_iter()
+                    .filter_map(|round| Some((rounds.partner(round, host)?, round)));
                 let mut partners = Vec::new();
                 for (partner, round) in meetings {
                     assert_eq!(rounds.partner(round, partner), Some(host));
                     partners.push(partner);
                 }
                 partners.sort_unstable();
-                assert!(partners.into_iter().eq((0..hosts).filter(|&other| other != host)), "{host} of {hosts}");
+                assert!(
+                    partners.into_iter().eq((0..hosts).filter(|&other| other != host)),
+                    "{host} of {hosts}"
+                );
             }
         }
     }
@@ -64,7 +70,8 @@ mod tests {
             let rounds = Rounds { hosts };
             let sample = rounds.sample(Some(most));
             for host in 0..hosts {
-                let partners: BTreeSet<_> = sample.iter().filter_map(|&round| rounds.partner(round, host)).collect();
+                let partners: BTreeSet<_> =
+                    sample.iter().filter_map(|&round| rounds.partner(round, host)).collect();
                 assert!((most - 1..=most).contains(&partners.len()));
             }
         });

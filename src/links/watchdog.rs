@@ -6,7 +6,11 @@ use std::time::Duration;
 
 use crate::error::{Error, Result, warn};
 
-pub fn watch<T>([from, to]: [&str; 2], patience: Duration, transfer: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn watch<T>(
+    [from, to]: [&str; 2],
+    patience: Duration,
+    transfer: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     thread::scope(|scope| {
         let (_until_done, done) = mpsc::channel::<()>();
         let wait = move || {

@@ -88,7 +88,9 @@ impl Comm<'_> {
     pub fn send_number(&self, peer: usize, number: f64) -> Result<()> {
         let peer = narrow(peer)?;
         // SAFETY: one double is read.
-        unsafe { call!(PMPI_Send((&raw const number).cast(), 1, ffi::RSMPI_DOUBLE, peer, NUMBER_TAG, self.raw)) }
+        unsafe {
+            call!(PMPI_Send((&raw const number).cast(), 1, ffi::RSMPI_DOUBLE, peer, NUMBER_TAG, self.raw))
+        }
     }
 
     pub fn receive_number(&self, peer: usize) -> Result<f64> {

@@ -2,6 +2,7 @@
 //!
 //! Tests whose outcome depends on the library are under `every_library`, which `scripts/matrix` runs on each.
 
+mod accept;
 mod arithmetic;
 mod calls;
 mod consumers;
@@ -14,6 +15,8 @@ mod injected_faults;
 mod inputs;
 mod install;
 mod launches;
+mod limits;
+mod links;
 mod many_hosts;
 mod mishaps;
 mod misuse;

@@ -185,7 +185,7 @@ pub fn processes_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Sends SIGINT to the supervisor alone, once a rank hangs.
-fn interrupt(supervisor: &mut Child) {
+pub fn interrupt(supervisor: &mut Child) {
     await_hang(supervisor);
     send("INT", supervisor);
 }

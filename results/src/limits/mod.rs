@@ -126,7 +126,8 @@ impl LinkBounds {
     /// The links that are past a bound, worst first. A link may read low in a round, so retest these before
     /// [`Limits::judge_links`].
     pub fn breaching(&self, matrix: &Matrix) -> Vec<(usize, usize)> {
-        let excess = |link| self.0.iter().filter_map(|bound| bound.excess(measure(bound, link))).reduce(f64::max);
+        let excess =
+            |link| self.0.iter().filter_map(|bound| bound.excess(measure(bound, link))).reduce(f64::max);
         let mut links =
             Vec::from_iter(matrix.links().filter_map(|(from, to, link)| Some((excess(link)?, (from, to)))));
         links.sort_by(|a, b| b.0.total_cmp(&a.0));

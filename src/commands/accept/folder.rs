@@ -30,12 +30,15 @@ pub struct Folder {
 
 impl Folder {
     pub fn claim(path: &Path, inputs: &[&Path]) -> Result<Self> {
-        let cannot = |error| Error::machine(error).about(format_args!("cannot make the folder {}", path.display()));
+        let cannot =
+            |error| Error::machine(error).about(format_args!("cannot make the folder {}", path.display()));
         fs::create_dir_all(path).map_err(cannot)?;
         let is_own = |input: &&&Path| own_files(path).any(|own| is_same_file(&own, input));
         if let Some(input) = inputs.iter().find(is_own) {
             let (input, path) = (input.display(), path.display());
-            return Err(Error::usage(format!("{input} is an input, and -o {path} would replace it; name another folder")));
+            return Err(Error::usage(format!(
+                "{input} is an input, and -o {path} would replace it; name another folder"
+            )));
         }
         Ok(Self { path: path.into(), summary: OutputFile::claim(&path.join(SUMMARY), inputs)? })
     }
@@ -44,7 +47,9 @@ impl Folder {
     pub fn clear(&mut self) -> Result<()> {
         self.summarize(&[], false)?;
         own_files(&self.path).try_for_each(|file| match fs::remove_file(&file) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::machine(error).about(format_args!("cannot replace {}", file.display()))),
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(Error::machine(error).about(format_args!("cannot replace {}", file.display())))
+            }
             _ => Ok(()),
         })
     }
@@ -64,6 +69,7 @@ impl Folder {
 
 /// All but the summary.
 fn own_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let names = FILES.iter().flat_map(|(name, extensions)| extensions.iter().map(move |it| format!("{name}.{it}")));
+    let names =
+        FILES.iter().flat_map(|(name, extensions)| extensions.iter().map(move |it| format!("{name}.{it}")));
     names.chain([PAGE.into()]).map(|name| folder.join(name))
 }

@@ -55,7 +55,11 @@ impl Forecast {
 /// None before there is a pace.
 fn time_left(elapsed: Duration, done: f64) -> Option<String> {
     let seconds = (done > 0.0).then(|| elapsed.as_secs_f64() * (1.0 - done) / done)?;
-    Some(if seconds < 100.0 { format!("{:.0} s", seconds.ceil()) } else { format!("{:.0} min", seconds / 60.0) })
+    Some(if seconds < 100.0 {
+        format!("{:.0} s", seconds.ceil())
+    } else {
+        format!("{:.0} min", seconds / 60.0)
+    })
 }
 
 #[cfg(test)]

@@ -31,7 +31,9 @@ fn plan(request: &AcceptRequest, launches: usize) -> Vec<(&'static str, f64, Wor
 
 pub fn accept(request: &AcceptRequest) -> Result<()> {
     if surroundings::is_inside_launcher() {
-        return Err(Error::usage("accept starts its own ranks: run it without a launcher, and name one with --launcher"));
+        return Err(Error::usage(
+            "accept starts its own ranks: run it without a launcher, and name one with --launcher",
+        ));
     }
     job::warn_of_another_library();
     let mut steps = Steps::new(request)?;
@@ -60,9 +62,11 @@ pub fn accept(request: &AcceptRequest) -> Result<()> {
     }
 
     let page = steps.folder.file(folder::PAGE);
-    let findings = endings.iter().filter(|(_, ending)| !matches!(ending, Ending::Passed(_) | Ending::Skipped(_)));
+    let findings =
+        endings.iter().filter(|(_, ending)| !matches!(ending, Ending::Passed(_) | Ending::Skipped(_)));
     let findings = findings.map(|(name, ending)| format!("{name}: {}", describe(ending)));
-    let drawn = Report::new(steps.stored, page.clone()).with_findings(findings.collect()).run().map_err(Error::from);
+    let drawn =
+        Report::new(steps.stored, page.clone()).with_findings(findings.collect()).run().map_err(Error::from);
     let summarized = steps.folder.summarize(&endings, interruption.is_ok() && drawn.is_ok());
     let printed = drawn.and_then(|()| output::print(&format!("\nThe page is {}\n", page.display())));
     worst([interruption.and(verdict(&endings)), summarized, printed])
@@ -79,12 +83,15 @@ fn describe(ending: &Ending) -> String {
 
 fn verdict(endings: &[(&str, Ending)]) -> Result<()> {
     let names = |is_meant: fn(&Ending) -> bool| {
-        Vec::from_iter(endings.iter().filter(|(_, ending)| is_meant(ending)).map(|(name, _)| *name)).join(", ")
+        Vec::from_iter(endings.iter().filter(|(_, ending)| is_meant(ending)).map(|(name, _)| *name))
+            .join(", ")
     };
     match (&*names(|it| matches!(it, Ending::Finding(_))), &*names(|it| matches!(it, Ending::Broken(_)))) {
         ("", "") => Ok(()),
         ("", broken) => Err(Error::machine(format!("no verdict, since {broken} did not finish"))),
         (failed, "") => Err(Error::finding(format!("not accepted: findings in {failed}"))),
-        (failed, broken) => Err(Error::finding(format!("not accepted: findings in {failed}; {broken} did not finish"))),
+        (failed, broken) => {
+            Err(Error::finding(format!("not accepted: findings in {failed}; {broken} did not finish")))
+        }
     }
 }

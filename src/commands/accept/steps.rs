@@ -45,7 +45,15 @@ impl<'a> Steps<'a> {
         let baseline_launches = request.baseline.as_deref().map_or(Ok(1), baseline_launches)?;
         let inputs = [&request.limits, &request.expect, &request.baseline].map(Option::as_deref);
         let folder = Folder::claim(&request.output, &Vec::from_iter(inputs.into_iter().flatten()))?;
-        let steps = Self { request, folder, limits, baseline_launches, hosts: 0, cut_off: Vec::new(), stored: Vec::new() };
+        let steps = Self {
+            request,
+            folder,
+            limits,
+            baseline_launches,
+            hosts: 0,
+            cut_off: Vec::new(),
+            stored: Vec::new(),
+        };
         check::check_request(&steps.check_request()?)?;
         links::check_request(&steps.links_request()?)?;
         run::check_request(&steps.survey_request()?)?;
@@ -66,7 +74,12 @@ impl<'a> Steps<'a> {
 
     fn survey_request(&self) -> Result<RunRequest> {
         let limited = self.limits.as_ref().map(Limits::names).unwrap_or_default();
-        self.request.survey(&self.folder.file("results.json"), &self.cut_off, &limited, self.baseline_launches)
+        self.request.survey(
+            &self.folder.file("results.json"),
+            &self.cut_off,
+            &limited,
+            self.baseline_launches,
+        )
     }
 
     pub fn launches(&self) -> Result<usize> {
@@ -83,7 +96,11 @@ impl<'a> Steps<'a> {
         let odd = survey.differences.iter().map(|difference| format!("odd host {difference}"));
         let findings = Vec::from_iter(survey.cut_off().into_iter().chain(odd));
         Ok(match findings.is_empty() {
-            true => Ending::Passed(format!("{} on {}", counted(survey.rank_count(), "rank"), counted(self.hosts, "host"))),
+            true => Ending::Passed(format!(
+                "{} on {}",
+                counted(survey.rank_count(), "rank"),
+                counted(self.hosts, "host")
+            )),
             false => Ending::Finding(findings.join("\n")),
         })
     }
@@ -102,7 +119,9 @@ impl<'a> Steps<'a> {
 
     pub fn links(&mut self) -> Result<Ending> {
         match self.hosts {
-            ..2 if self.has_link_limits() => Err(Error::usage("the limits on links match no link, since there is only one host")),
+            ..2 if self.has_link_limits() => {
+                Err(Error::usage("the limits on links match no link, since there is only one host"))
+            }
             ..2 => Ok(Ending::Skipped("there is only one host".into())),
             _ => {
                 let request = self.links_request()?;
@@ -122,13 +141,16 @@ impl<'a> Steps<'a> {
         self.folder.write("compare.txt", &comparison.text)?;
         comparison.warnings.iter().for_each(warn);
         let caveat = if comparison.warnings.is_empty() { "" } else { ", but see the warnings" };
-        comparison.failure.map_or(Ok(Ending::Passed(format!("no regression was shown{caveat}"))), |error| Err(error.into()))
+        comparison
+            .failure
+            .map_or(Ok(Ending::Passed(format!("no regression was shown{caveat}"))), |error| Err(error.into()))
     }
 
     /// Runs a command that writes `NAME.json`, and puts its text and its JUnit beside that.
     fn command(&mut self, name: &str, command: impl FnOnce() -> JobResult<()>) -> Result<Ending> {
         let (outcome, text) = output::capture(command);
-        let (outcome, json) = (outcome.map_err(|failure| failure.error().clone()), self.folder.file(&format!("{name}.json")));
+        let (outcome, json) =
+            (outcome.map_err(|failure| failure.error().clone()), self.folder.file(&format!("{name}.json")));
         let mut summary = String::new();
         let mut store = || {
             let junit;
@@ -148,15 +170,26 @@ impl<'a> Steps<'a> {
                 let count = |verdict| results.checks.iter().filter(|check| check.verdict == verdict).count();
                 let [work, absent] = [Verdict::Works, Verdict::Absent].map(count);
                 let known = results.checks.len() - work - absent;
-                (write::checks::junit(&results), format!("{work} work, {absent} absent, {known} fail as expected"))
+                (
+                    write::checks::junit(&results),
+                    format!("{work} work, {absent} absent, {known} fail as expected"),
+                )
             }
             Stored::Links(results) => {
                 self.cut_off.clone_from(&results.cut_off);
-                (write::links::junit(&results), format!("no suspect among {}", counted(results.matrix.links().count(), "link")))
+                (
+                    write::links::junit(&results),
+                    format!("no suspect among {}", counted(results.matrix.links().count(), "link")),
+                )
             }
             Stored::Measured(measured) => {
-                let count = |status| measured.results.results.iter().filter(|row| row.status == status).count();
-                let summary = format!("{} measured, {} skipped", counted(count(Status::Ok), "row"), count(Status::Skipped));
+                let count =
+                    |status| measured.results.results.iter().filter(|row| row.status == status).count();
+                let summary = format!(
+                    "{} measured, {} skipped",
+                    counted(count(Status::Ok), "row"),
+                    count(Status::Skipped)
+                );
                 (write::junit(&measured.results), summary)
             }
             Stored::Features(_) => Default::default(),

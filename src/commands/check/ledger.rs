@@ -7,11 +7,11 @@ use mpimark_results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdi
 use super::known::KnownFailures;
 use super::task::CheckTask;
 use crate::checks::Check;
-use crate::cli::{VerdictFormat, CheckRequest};
+use crate::cli::{CheckRequest, VerdictFormat};
 use crate::commands::output_file::OutputFile;
 use crate::error::{Error, Kind, Result, worst};
-use crate::{job, output};
 use crate::launch::{Casualty, Progress, Tracker};
+use crate::{job, output};
 
 pub struct Ledger<'a> {
     request: &'a CheckRequest,
@@ -30,8 +30,12 @@ impl<'a> Ledger<'a> {
     pub fn new(request: &'a CheckRequest, checks: &'a [&'a Check], flags: Vec<String>) -> Result<Self> {
         let known = request.expect.as_deref().map(KnownFailures::read).transpose()?.unwrap_or_default();
         let inputs = request.expect.as_deref();
-        let file =
-            request.verdicts.output.as_deref().map(|path| OutputFile::claim(path, inputs.as_slice())).transpose()?;
+        let file = request
+            .verdicts
+            .output
+            .as_deref()
+            .map(|path| OutputFile::claim(path, inputs.as_slice()))
+            .transpose()?;
         let (run, progress) = (job::planned_run(String::new()), Progress::new(0));
         Ok(Self { request, checks, flags, known, file, run, outcomes: HashMap::new(), progress })
     }

@@ -39,7 +39,8 @@ pub fn supervise(options: &HostOptions) -> Result<Survey> {
     let placement = options.placement.placements(&launcher)?.remove(0);
     let patience = options.launcher.timeout.unwrap_or(PATIENCE);
     let mut answer = Answer::default();
-    Reachable { subcommand: TASK, launcher, placement, patience, fewest_hosts: 1 }.perform(TASK, &mut answer)?;
+    Reachable { subcommand: TASK, launcher, placement, patience, fewest_hosts: 1 }
+        .perform(TASK, &mut answer)?;
     let survey = serde_json::from_str::<Survey>(&answer.json).map_err(Error::bug)?;
     Ok(survey.without(answer.cut_off))
 }

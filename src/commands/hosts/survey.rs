@@ -67,7 +67,8 @@ impl Survey {
 
     /// In words, if any host is.
     pub fn cut_off(&self) -> Option<String> {
-        (!self.cut_off.is_empty()).then(|| format!("no rank could run on {}", write::first_few(&self.cut_off, 8)))
+        (!self.cut_off.is_empty())
+            .then(|| format!("no rank could run on {}", write::first_few(&self.cut_off, 8)))
     }
 
     pub fn host_count(&self) -> usize {

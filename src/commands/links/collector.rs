@@ -25,7 +25,12 @@ pub struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(request: &'a LinksRequest, settings: LinkSettings, limits: Option<Limits>, run: Run) -> Result<Self> {
+    pub fn new(
+        request: &'a LinksRequest,
+        settings: LinkSettings,
+        limits: Option<Limits>,
+        run: Run,
+    ) -> Result<Self> {
         let (cut_off, progress) = (request.hosts.placement.without.clone(), Progress::new(0));
         let claim = |path| OutputFile::claim(path, request.limits.as_deref().as_slice());
         let file = request.verdicts.output.as_deref().map(claim).transpose()?;
@@ -40,7 +45,8 @@ impl<'a> Collector<'a> {
 
     /// Only whole results are held against the limits.
     fn results(&self, complete: bool) -> Result<LinkResults> {
-        let (run, LinkSettings { size, tolerance, .. }) = (Run { complete, ..self.run.clone() }, &self.settings);
+        let (run, LinkSettings { size, tolerance, .. }) =
+            (Run { complete, ..self.run.clone() }, &self.settings);
         let (matrix, cut_off) = (self.matrix.clone(), self.cut_off.clone());
         let mut results = LinkResults::new(run, *size as u64, *tolerance, matrix, cut_off, self.rounds());
         if let Some(limits) = self.limits.as_ref().filter(|_| complete) {
@@ -82,9 +88,12 @@ fn render(results: &LinkResults, format: VerdictFormat) -> Result<String> {
 
 fn verdict(LinkResults { diagnosis, cut_off, breaches, .. }: &LinkResults) -> Result<()> {
     let others = diagnosis.suspects.iter().filter(|suspect| suspect.reason != Reason::CutOff);
-    let names = Vec::from_iter(cut_off.iter().map(|host| format!("{host} (cut off)")).chain(others.map(Suspect::name)));
+    let names = Vec::from_iter(
+        cut_off.iter().map(|host| format!("{host} (cut off)")).chain(others.map(Suspect::name)),
+    );
     let findings = [
-        (!names.is_empty()).then(|| format!("{}: {}", write::counted(names.len(), "suspect"), write::first_few(&names, 8))),
+        (!names.is_empty())
+            .then(|| format!("{}: {}", write::counted(names.len(), "suspect"), write::first_few(&names, 8))),
         (!breaches.is_empty()).then(|| write::counted(breaches.len(), "broken limit")),
     ];
     let findings = Vec::from_iter(findings.into_iter().flatten());

@@ -19,7 +19,8 @@ use crate::links::{self, LinkSettings};
 use crate::{job, surroundings};
 
 const MESSAGE_BYTES: usize = 1 << 20;
-const METHOD: &str = "the best of a few validated samples in rounds of disjoint pairs; outliers retested alone";
+const METHOD: &str =
+    "the best of a few validated samples in rounds of disjoint pairs; outliers retested alone";
 
 #[derive(Serialize, Deserialize)]
 struct LinksTask(LinkSettings);

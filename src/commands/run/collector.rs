@@ -172,10 +172,17 @@ impl<'a> Collector<'a> {
     /// What a reader of the table must know beyond its rows.
     fn show_closing(&mut self, is_complete: bool) -> Result<()> {
         let breaches = &self.recorder.results.breaches;
-        if !self.writes || self.request.options.destination.takes_stdout() || (is_complete && breaches.is_empty()) {
+        if !self.writes
+            || self.request.options.destination.takes_stdout()
+            || (is_complete && breaches.is_empty())
+        {
             return Ok(());
         }
-        let text = if is_complete { write::breaches(breaches, "# ") } else { format!("# This table is {}.\n", write::INCOMPLETE) };
+        let text = if is_complete {
+            write::breaches(breaches, "# ")
+        } else {
+            format!("# This table is {}.\n", write::INCOMPLETE)
+        };
         self.recorder.after_printing(output::print(&format!("\n{text}")))
     }
 

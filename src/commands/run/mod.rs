@@ -62,7 +62,9 @@ fn read_limits(request: &RunRequest, selection: &Selection) -> Result<Option<Lim
     let refusal = match names.iter().find(|name| !is_selected(name)) {
         None if names.is_empty() => "it has limits only on links, which `mpimark links` judges".into(),
         None => return Ok(Some(limits)),
-        Some(name) if benchmarks::find(name).is_some() => format!("the limit on {name} matches no row; select that benchmark too"),
+        Some(name) if benchmarks::find(name).is_some() => {
+            format!("the limit on {name} matches no row; select that benchmark too")
+        }
         Some(name) => format!("the limit on {name:?} matches no row; `mpimark list` names the benchmarks"),
     };
     Err(Error::usage(refusal).about(path.display()))
