@@ -36,7 +36,10 @@ fn a_sound_machine_is_accepted_with_every_file_and_an_estimate() {
     );
     assert_eq!(stored(&outcome, "out/results.json")["run"]["hosts"], serde_json::json!(["a", "b", "c"]));
     assert!(outcome.file("out/accept.xml").unwrap().contains(r#"tests="5" failures="0" errors="0""#));
-    assert!(outcome.stderr.lines().any(|line| line.contains("survey: ") && line.ends_with(" left")), "{outcome}");
+    assert!(
+        outcome.stderr.lines().any(|line| line.contains("survey: ") && line.ends_with(" left")),
+        "{outcome}"
+    );
 }
 
 #[test]
@@ -62,7 +65,8 @@ fn on_one_host_links_is_skipped_and_an_earlier_file_of_it_goes() {
 #[test]
 fn a_regression_from_the_baseline_is_a_finding() {
     let earlier = on("aa", "run bcast -m 8:8 --launches 6 --format json", "MPI_Bcast=1000").run();
-    let against = |costs| accept("aa", "--baseline old.json", costs).file("old.json", &earlier.succeeds().stdout).run();
+    let against =
+        |costs| accept("aa", "--baseline old.json", costs).file("old.json", &earlier.succeeds().stdout).run();
     assert_eq!(endings(against("").succeeds())[5], "baseline ok");
     let slower = against("MPI_Bcast=2000");
     assert_eq!(endings(slower.exits(1))[5], "baseline FAILED");
@@ -78,7 +82,8 @@ fn mistakes_are_refused_before_anything_is_launched_or_replaced() {
         ("--expect out/check.json", "would replace it"),
         ("-m 9:x", "9:x"),
     ] {
-        let script = format!("mkdir out; echo kept >out/check.json; $0 accept -o out --launcher false {flags}");
+        let script =
+            format!("mkdir out; echo kept >out/check.json; $0 accept -o out --launcher false {flags}");
         let outcome = Job::script(&script).run();
         outcome.exits(2).says_once(cause);
         assert_eq!((&*files(&outcome), &*outcome.file("out/check.json").unwrap()), ("check.json", "kept\n"));

@@ -40,7 +40,10 @@ fn every_ordered_pair_is_measured_by_one_rank_of_each_host() {
     let results = links("aabc", "--format json", "MPI_Waitall_1=90000").run().succeeds().json();
     assert_eq!(pairs(&results), ["ab", "ac", "ba", "bc", "ca", "cb"]);
     for link in results["links"].as_array().unwrap() {
-        assert_eq!([&link["bandwidth"], &link["latency"], &link["retested"]], [&json!(1.0), &json!(5.0), &Value::Null]);
+        assert_eq!(
+            [&link["bandwidth"], &link["latency"], &link["retested"]],
+            [&json!(1.0), &json!(5.0), &Value::Null]
+        );
     }
     assert_eq!([&results["suspects"], &results["run"]["complete"]], [&json!([]), &json!(true)]);
 }
@@ -56,7 +59,10 @@ fn short_messages_are_sent_in_windows() {
 fn a_slow_sender_is_retested_and_named_and_its_receiving_is_not() {
     let outcome = links("abcde", "-o links.json", "MPI_Waitall_2=8000").run();
     outcome.exits(1).says_once("1 suspect: c sending");
-    assert!(outcome.stdout.contains("c sending is slow: 0.5 MB/s on 4 links, where 1 is typical"), "{outcome}");
+    assert!(
+        outcome.stdout.contains("c sending is slow: 0.5 MB/s on 4 links, where 1 is typical"),
+        "{outcome}"
+    );
     let results = stored(&outcome, "links.json");
     assert_eq!(suspects(&results), ["c>* slow"]);
     let retested = results["links"].as_array().unwrap().iter().filter(|link| link["retested"] == true);
@@ -107,7 +113,10 @@ fn limits_judge_links_that_are_all_alike() {
     run("[links]\nsize = 4000\nbandwidth = 1\nlatency = 5").succeeds();
     let outcome = run("[links]\nsize = 4000\nbandwidth = 1.5");
     outcome.exits(1).says_once("1 broken limit");
-    assert!(outcome.stdout.contains("(the worst of 6 links), but the limit on line 1 is at least 1.5 MB/s"), "{outcome}");
+    assert!(
+        outcome.stdout.contains("(the worst of 6 links), but the limit on line 1 is at least 1.5 MB/s"),
+        "{outcome}"
+    );
     run("[[limit]]\nbenchmark = 'bw'\nmin = 1").exits(2).says_once("it has no limit on links");
 }
 

@@ -50,7 +50,11 @@ fn two_switches_are_groups_and_no_host_is_accused() {
     limit_all(&cluster);
     cluster.split(&["n2", "n4", "n5"], "32mbit");
     let outcome = cluster.on(&HOSTS[..6]).with_host_file(Job::alone(LINKS)).run();
-    assert_eq!(outcome.succeeds().json()["groups"], json!([["n1", "n3", "n6"], ["n2", "n4", "n5"]]), "{outcome}");
+    assert_eq!(
+        outcome.succeeds().json()["groups"],
+        json!([["n1", "n3", "n6"], ["n2", "n4", "n5"]]),
+        "{outcome}"
+    );
 }
 
 #[test]
