@@ -6,7 +6,7 @@ use crate::harness::{Job, Outcome};
 use crate::links::{HEALTHY, on, stored, suspects};
 use crate::supervision::interrupt;
 
-pub const BRIEFLY: &str = "--checks large-count-query,info --survey bcast -m 8:8";
+pub const BRIEFLY: &str = "--checks info,collective/gather --survey bcast -m 8:8";
 
 fn accept(hosts: &str, flags: &str, costs: &str) -> Job {
     on(hosts, &format!("accept -o out {BRIEFLY} {flags}"), &format!("{HEALTHY} MPI_Bcast=1000 {costs}"))

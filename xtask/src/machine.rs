@@ -121,7 +121,7 @@ impl Machine {
     /// Refuses a build for another library, whose figures would be filed under this one.
     pub fn check_build(&self, program: &Path) -> Result<()> {
         let features = self.run(self.alone(program, "features --format json"))?;
-        let Stored::Features(report) = mpimark_results::read(&features.file)? else {
+        let Stored::Features(report) = features.stored()? else {
             bail!("no feature report")
         };
         let (vendor, version) = (&report.library.vendor, &report.library.version);
@@ -147,6 +147,11 @@ pub fn rows(file: &Path) -> Result<Vec<Row>> {
 }
 
 impl Finished {
+    /// What it printed, as a file of results.
+    pub fn stored(&self) -> Result<Stored> {
+        Ok(mpimark_results::read(&self.file)?)
+    }
+
     /// The only row that it printed.
     pub fn row(&self) -> Result<Row> {
         let [row] = <[Row; 1]>::try_from(rows(&self.file)?).ok().with_context(|| self.unexpected())?;

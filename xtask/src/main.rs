@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: measures mpimark beside its peers, and prints the tables of `docs/figures.md`.
 
+mod cluster;
 mod machine;
 mod pairs;
 mod parts;

@@ -4,7 +4,7 @@ use mpimark_results::limits::Limits;
 use mpimark_results::links::{LinkResults, Matrix, Placed, Reason, Suspect};
 use mpimark_results::{Run, write};
 
-use super::LinksTask;
+use super::task::LinksTask;
 use crate::cli::{LinksRequest, VerdictFormat};
 use crate::commands::output_file::OutputFile;
 use crate::error::{Error, Result, warn, worst};

@@ -1,14 +1,14 @@
 //! `mpimark links`: every pair of hosts, under a launcher that it starts or one that started it.
 
 mod collector;
+mod task;
 
-use std::fmt::{self, Display};
 use std::time::Duration;
 
 use collector::Collector;
 use mpimark_results::limits::Limits;
 use mpimark_results::links::{MOST_HOSTS, Placed};
-use serde::{Deserialize, Serialize};
+use task::LinksTask;
 
 use super::reachable::Reachable;
 use super::worker;
@@ -21,15 +21,6 @@ use crate::{job, surroundings};
 const MESSAGE_BYTES: usize = 1 << 20;
 const METHOD: &str =
     "the best of a few validated samples in rounds of disjoint pairs; outliers retested alone";
-
-#[derive(Serialize, Deserialize)]
-struct LinksTask(LinkSettings);
-
-impl Display for LinksTask {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("links")
-    }
-}
 
 pub fn links(request: &LinksRequest) -> JobResult<()> {
     if let Some(assignment) = &request.hosts.launcher.worker {

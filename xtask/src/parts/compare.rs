@@ -1,13 +1,13 @@
 //! How well `mpimark compare` judges real runs, and how its time grows with made-up ones.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::io::Write;
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::Bench;
+use super::{Bench, lot};
 use crate::machine;
 use crate::pairs::median;
 
@@ -56,9 +56,7 @@ pub fn verdicts(bench: &Bench) -> Result<()> {
 
 /// A time between 1 and 1.1, which is the same for the same key.
 fn made_up(key: impl Hash) -> f64 {
-    let mut hasher = DefaultHasher::new();
-    key.hash(&mut hasher);
-    (1_000_000 + hasher.finish() % 100_000) as f64 / 1e6
+    (1_000_000 + lot(key) % 100_000) as f64 / 1e6
 }
 
 fn json(rows: usize, side: &str) -> String {

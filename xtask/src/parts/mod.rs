@@ -2,12 +2,14 @@
 
 mod build;
 mod compare;
+mod links;
 mod peers;
 mod scale;
 mod validation;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -54,9 +56,20 @@ pub const PARTS: &[Part] = &[
            about: "The time of compare on ever more rows" },
     Part { name: "scale", library: "openmpi-5.0", pairs: 1, heading: scale::HEADING, measure: scale::growth,
            about: "What a rank other than 0 receives and validates, from 4 to 64 ranks; needs valgrind" },
+    Part { name: "links", library: "openmpi-5.0", pairs: 20, heading: links::TRIALS, measure: links::trials,
+           about: "How often links names the right suspects on 8 test hosts, and how long it takes; needs root" },
+    Part { name: "links-scale", library: "openmpi-5.0", pairs: 1, heading: links::GROWTH, measure: links::growth,
+           about: "Analysing and drawing the links of up to 2,000 made-up hosts; needs GNU time" },
     Part { name: "build", library: MVAPICH, pairs: 1, heading: HEADING, measure: build::rebuild,
            about: "A rebuild for another MPI beside a clean release build" },
 ];
+
+/// A number that looks random, and is the same for the same key.
+fn lot(key: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    hasher.finish()
+}
 
 /// One part in progress.
 pub struct Bench<'a> {
