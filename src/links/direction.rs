@@ -4,6 +4,7 @@
 //! The sender decides how many samples there are, and announces each.
 
 use mpimark_results::links::Link;
+use serde::{Deserialize, Serialize};
 
 use crate::benchmarks::Link as Pair;
 use crate::benchmarks::suite::{PingPong, Slot};
@@ -26,8 +27,15 @@ pub struct Effort {
     pub seconds: f64,
 }
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Reading {
+    pub link: Link,
+    /// The reply of a round trip came back wrong, which is the fault of the opposite link.
+    pub has_wrong_reply: bool,
+}
+
 /// Both ranks of `pair` call it, and the sender gets the result.
-pub fn measure(comm: &Comm, pair: Pair, size: usize, effort: Effort) -> Result<Option<Link>> {
+pub fn measure(comm: &Comm, pair: Pair, size: usize, effort: Effort) -> Result<Option<Reading>> {
     let mut findings = Findings { rank: comm.rank(), ..Findings::default() };
     let latency = latency(comm, pair, &mut findings)?;
     let payload = Payload::new(Element::CHAR, size, false)?;
@@ -42,6 +50,8 @@ pub fn measure(comm: &Comm, pair: Pair, size: usize, effort: Effort) -> Result<O
         return comm.send_number(pair.sender, report(&findings).into()).map(|()| None);
     }
 
+    let has_wrong_reply = report(&findings);
+    findings.mismatches.clear();
     let (mut best, mut spent, mut window) = (f64::INFINITY, 0.0, 1);
     for sample in 0..effort.samples {
         comm.send_number(pair.receiver, window as f64)?;
@@ -58,7 +68,8 @@ pub fn measure(comm: &Comm, pair: Pair, size: usize, effort: Effort) -> Result<O
     }
     comm.send_number(pair.receiver, 0.0)?;
     let wrong_data = (comm.receive_number(pair.receiver)? != 0.0) | report(&findings);
-    Ok(Some(Link { bandwidth: size as f64 / best.max(1e-9) / 1e6, latency, wrong_data, retested: false }))
+    let link = Link { bandwidth: size as f64 / best.max(1e-9) / 1e6, latency, wrong_data, retested: false };
+    Ok(Some(Reading { link, has_wrong_reply }))
 }
 
 /// Warns of the first mismatch, and says whether there was one.

@@ -10,7 +10,7 @@ mod watchdog;
 use std::collections::HashSet;
 use std::time::Duration;
 
-use direction::Effort;
+use direction::{Effort, Reading};
 use mpimark_results::limits::LinkBounds;
 use mpimark_results::links::{self, Link, Matrix, Placed};
 pub use rounds::Rounds;
@@ -133,18 +133,35 @@ impl Survey<'_, '_> {
                 )
             };
             let ends = [pair.sender, pair.receiver].map(|end| self.hosts[end].as_str());
-            let link = watchdog::watch(ends, self.settings.patience / 2, measure)?;
-            own = own.or(link.map(|link| (pair.sender, pair.receiver, Link { retested: is_retest, ..link })));
+            let reading = watchdog::watch(ends, self.settings.patience / 2, measure)?;
+            own = own.or(reading.map(|reading| (pair, reading)));
         }
         // Bookkeeping must not reach a host whose link is still being timed.
         self.comm.meet_asleep()?;
-        let mut news: Vec<Placed> = self.comm.gather(&own)?.into_iter().flatten().collect();
-        for (from, to, link) in &mut news {
-            *link = self.matrix.get(*from, *to).map_or(*link, |earlier| best_of(earlier, *link));
-            self.matrix.set(*from, *to, *link);
-        }
+        let readings = Vec::from_iter(self.comm.gather(&own)?.into_iter().flatten());
+        let news = self.record(&readings, is_retest);
         // Agreeing also keeps every rank from starting the next step while this one is under way.
         self.comm.agree(if news.is_empty() { Ok(()) } else { (self.listener)(&news) })
+    }
+
+    /// Enters one step's readings in the table, and gives the links that have changed.
+    fn record(&mut self, readings: &[(Pair, Reading)], retested: bool) -> Vec<Placed> {
+        let mut news = Vec::new();
+        let mut set = |matrix: &mut Matrix, Pair { sender, receiver }, link| {
+            let link = matrix.get(sender, receiver).map_or(link, |earlier| best_of(earlier, link));
+            matrix.set(sender, receiver, link);
+            news.push((sender, receiver, link));
+        };
+        for &(pair, Reading { link, .. }) in readings {
+            set(&mut self.matrix, pair, Link { retested, ..link });
+        }
+        for &(pair, Reading { link, .. }) in readings.iter().filter(|(_, reading)| reading.has_wrong_reply) {
+            // After a sample of rounds, the way back may have no entry to bear it.
+            let back = self.matrix.get(pair.receiver, pair.sender).map(|back| (pair.reversed(), back));
+            let (pair, link) = back.unwrap_or((pair, Link { retested, ..link }));
+            set(&mut self.matrix, pair, Link { wrong_data: true, ..link });
+        }
+        news
     }
 }
 

@@ -51,6 +51,7 @@ fn each_finding_is_reported_and_stops_no_later_step() {
     assert_eq!(suspects(&stored(&outcome, "out/links.json")), ["b>* slow"]);
     let page = outcome.file("out/report.html").unwrap();
     assert!(page.contains("b sending is slow") && page.contains("at most 999 us"));
+    assert!(outcome.file("out/results.xml").unwrap().contains("at most 999 us"));
     assert!(outcome.file("out/accept.xml").unwrap().contains(r#"failures="2""#));
 }
 

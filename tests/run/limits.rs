@@ -1,6 +1,7 @@
 //! `run --limits`, on the virtual clock.
 
 use crate::harness::{Job, Outcome};
+use crate::links::stored;
 
 /// `bw` has 200 MB/s, and `latency` 5 us.
 fn run(flags: &str, limits: &str) -> Outcome {
@@ -17,13 +18,11 @@ fn rows_within_their_bounds_pass() {
 #[test]
 fn a_row_past_its_bound_is_a_finding_in_the_text_the_file_and_the_status() {
     let limits = "[[limit]]\nbenchmark = 'bw'\nsize = 1000\nmin = '0.3 GB/s'";
-    let breach = "200 MB/s, but the limit on line 1 is at least 300 MB/s";
-    for file in ["out.json", "out.xml"] {
-        let outcome = run(&format!("-o {file}"), limits);
-        outcome.exits(1).says_once("1 broken limit");
-        assert!(outcome.stdout.contains(breach), "{outcome}");
-        assert!(outcome.file(file).unwrap().contains("at least 300 MB/s"), "{outcome}");
-    }
+    let breach = "200.0 MB/s, but the limit on line 1 is at least 300 MB/s";
+    let outcome = run("-o out.json", limits);
+    assert!(outcome.exits(1).says_once(breach).stdout.contains(breach), "{outcome}");
+    let stored = &stored(&outcome, "out.json")["breaches"][0];
+    assert!(stored["bound"] == "at least 300 MB/s" && stored["line"] == 1, "{stored}");
 }
 
 #[test]

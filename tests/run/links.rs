@@ -60,7 +60,7 @@ fn a_slow_sender_is_retested_and_named_and_its_receiving_is_not() {
     let outcome = links("abcde", "-o links.json", "MPI_Waitall_2=8000").run();
     outcome.exits(1).says_once("1 suspect: c sending");
     assert!(
-        outcome.stdout.contains("c sending is slow: 0.5 MB/s on 4 links, where 1 is typical"),
+        outcome.stdout.contains("c sending is slow: 0.500 MB/s on 4 links, where 1.000 is typical"),
         "{outcome}"
     );
     let results = stored(&outcome, "links.json");
@@ -85,9 +85,18 @@ fn wrong_data_is_laid_on_the_host_that_receives_it() {
     for damage in ["last byte", "dropped"] {
         let job = on("abcd", "links -m 4K -o links.xml --tolerance 99", "").shim("damage");
         let outcome = job.env("RECEIVED_1", damage).run();
-        assert!(outcome.exits(1).stdout.contains("b receiving gives wrong data on 3 links"), "{outcome}");
+        outcome.exits(1).says_once("1 suspect: b receiving");
+        assert!(outcome.stdout.contains("b receiving gives wrong data on 3 links"), "{outcome}");
         assert!(outcome.file("links.xml").unwrap().contains(r#"<failure type="wrong-data""#), "{outcome}");
     }
+}
+
+#[test]
+fn one_wrong_reply_is_laid_on_the_way_back() {
+    // The first host sends first, so its eighth receipt is the last reply of the first round trips.
+    let job = on("ab", "links -m 4K --tolerance 99 --format json", "").shim("damage");
+    let outcome = job.settings("RECEIVED_0='last byte' ONLY=7").run();
+    assert_eq!(suspects(&outcome.exits(1).json()), ["b>a wrong-data"], "{outcome}");
 }
 
 #[test]

@@ -121,9 +121,7 @@ impl Machine {
     /// Refuses a build for another library, whose figures would be filed under this one.
     pub fn check_build(&self, program: &Path) -> Result<()> {
         let features = self.run(self.alone(program, "features --format json"))?;
-        let Stored::Features(report) = features.stored()? else {
-            bail!("no feature report")
-        };
+        let Stored::Features(report) = features.stored()? else { bail!("no feature report") };
         let (vendor, version) = (&report.library.vendor, &report.library.version);
         let is_right = self.library.split_once('-').is_some_and(|(name, release)| {
             vendor.to_lowercase().replace(' ', "").starts_with(name) && version.starts_with(release)

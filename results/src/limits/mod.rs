@@ -3,6 +3,8 @@
 mod bound;
 mod filter;
 mod parse;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};

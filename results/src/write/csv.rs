@@ -1,6 +1,7 @@
 //! Results as CSV: one line a row, each with its own provenance, so that files can be concatenated.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use serde_json::{Value, json};
 
@@ -72,6 +73,9 @@ const LATER_ROW_COLUMNS: &[(&str, &str)] = &[
     ("p99_ratio", "/congestion/p99/ratio"),
 ];
 
+/// A larger job's binding stands in its first row alone. At 10,000 ranks it would add 300 kB to each row.
+const MOST_REPEATED_RANKS: usize = 64;
+
 /// The run as it was for the rows of one set-up.
 fn provenance(run: &Run, setup: &Setup) -> Result<Value> {
     let own = run.setup();
@@ -106,12 +110,21 @@ pub fn csv(results: &Results) -> Result<String> {
     writer.write_record(heading).map_err(Error::unwritable)?;
     let mut runs = HashMap::new();
     for row in &results.results {
-        if !runs.contains_key(&row.key.setup) {
-            let run = provenance(&results.run, &row.key.setup)?;
-            runs.insert(&row.key.setup, [RUN_COLUMNS, LATER_RUN_COLUMNS].map(|columns| cells(&run, columns)));
-        }
-        let ([run, later], value) =
-            (&runs[&row.key.setup], serde_json::to_value(row).map_err(Error::unwritable)?);
+        let [run, later] = match runs.entry(&row.key.setup) {
+            Entry::Occupied(known) => <[_; 2]>::clone(known.get()),
+            Entry::Vacant(new) => {
+                let mut run = provenance(&results.run, &row.key.setup)?;
+                let all_cells =
+                    |run: &Value| [RUN_COLUMNS, LATER_RUN_COLUMNS].map(|columns| cells(run, columns));
+                let first = all_cells(&run);
+                if results.run.binding.len() > MOST_REPEATED_RANKS {
+                    run["binding"] = Value::Null;
+                }
+                new.insert(all_cells(&run));
+                first
+            }
+        };
+        let value = serde_json::to_value(row).map_err(Error::unwritable)?;
         let mut record = cells(&value, ROW_COLUMNS);
         record.extend(
             percents
@@ -119,7 +132,7 @@ pub fn csv(results: &Results) -> Result<String> {
                 .map(|percent| row.percentiles.get(percent).map(f64::to_string).unwrap_or_default()),
         );
         writer
-            .write_record(record.iter().chain(run).chain(&cells(&value, LATER_ROW_COLUMNS)).chain(later))
+            .write_record(record.iter().chain(&run).chain(&cells(&value, LATER_ROW_COLUMNS)).chain(&later))
             .map_err(Error::unwritable)?;
     }
     String::from_utf8(writer.into_inner().map_err(Error::unwritable)?).map_err(Error::unwritable)
@@ -149,7 +162,17 @@ fn plain(value: &Value) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Row;
+    use crate::{Rank, Row};
+
+    #[test]
+    fn only_a_small_jobs_binding_is_repeated() {
+        for (ranks, copies) in [(64, 3), (65, 1)] {
+            let binding = vec![Rank { host: "a".into(), cpus: "0-3".into() }; ranks];
+            let mut results = Results::new(Run { binding, ..Run::default() });
+            results.results = vec![Row::default(); 3];
+            assert_eq!(csv(&results).unwrap().matches("cpus=0-3").count(), copies * ranks);
+        }
+    }
 
     #[test]
     fn numbers_keep_every_digit_and_text_stays_text() {

@@ -1,6 +1,7 @@
 //! The commands that read stored files, and the writers of those files.
 
 mod bad_input;
+mod cluster_page;
 mod compare;
 mod fixtures;
 mod incomplete;

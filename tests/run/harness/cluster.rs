@@ -193,10 +193,20 @@ impl<'a> Placement<'a> {
 
     /// Submits a script that has mpimark on its `PATH`, and waits for it. Its output is the file `job.out`.
     pub fn sbatch(self, script: &str) -> Job {
+        self.submit(&self.allocation(), script, "")
+    }
+
+    /// The same for a script that asks for its own nodes, and takes these arguments.
+    pub fn sbatch_as_written(self, script: &str, arguments: &str) -> Job {
+        self.submit("--quiet", script, arguments)
+    }
+
+    fn submit(self, flags: &str, script: &str, arguments: &str) -> Job {
         let programs = Path::new(PROGRAM).parent().unwrap().display();
         let job = Job::alone("").env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()));
-        let sbatch = format!("sbatch --wait --output=job.out {} job.sh", self.allocation());
-        self.start(job.file("job.sh", script), &["slurm"], &sbatch)
+        // The job's own word, which is the program's path, is not for the script.
+        let sbatch = format!("exec sbatch --wait --output=job.out {flags} job.sh {arguments}");
+        self.start(job.file("job.sh", script).file("submit", &sbatch), &["slurm"], "sh submit")
     }
 
     fn allocation(self) -> String {

@@ -163,9 +163,6 @@ impl Job {
         let [stdout, stderr] =
             [stdout, stderr].map(|path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned());
         let command = shell_words::join(words);
-        if std::env::var_os("SHOW").is_some() {
-            eprintln!("SHOW {status:?} {}\n{stderr}", &command[command.find(" on n1").unwrap_or(0)..]);
-        }
         let Some(status) = status else { panic!("`{command}` hung\n{stdout}\n{stderr}") };
         Outcome { command, status: status.code(), stdout, stderr, stragglers, folder: self.folder }
     }

@@ -13,7 +13,7 @@ use crate::links::{pairs, stored, suspects};
 const LINKS: &str = "links -m 256K --tolerance 60 --format json";
 const FAULT: &str = "16mbit";
 
-fn limit_all(cluster: &Cluster) {
+pub fn limit_all(cluster: &Cluster) {
     HOSTS.iter().for_each(|host| cluster.slow(host, "160mbit"));
 }
 
@@ -69,9 +69,10 @@ fn a_host_that_is_cut_off_is_named_and_the_others_are_measured() {
 }
 
 #[test]
-fn a_pair_that_passes_nothing_is_named_and_the_results_are_incomplete() {
+fn a_pair_that_passes_next_to_nothing_is_named_and_the_results_are_incomplete() {
     let Some(cluster) = Cluster::take() else { return };
-    cluster.slow_pair("n2", "n4", "8bit");
+    // The limiter's burst lets MPI start, and then one message would take over 20 s.
+    cluster.slow_pair("n2", "n4", "64kbit");
     let outcome = cluster.on(&HOSTS[..4]).with_host_file(Job::alone(&format!("{LINKS} --timeout 8"))).run();
     assert!(outcome.status != Some(0) && outcome.stderr.contains("from n2 to n4 has not ended"), "{outcome}");
     assert_eq!(outcome.json()["run"]["complete"], false);

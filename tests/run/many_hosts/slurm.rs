@@ -4,10 +4,13 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::links::limit_all;
 use super::lost_hosts::expect_rest_not_run;
 use super::run_with_pause;
+use crate::accept::BRIEFLY;
 use crate::harness::Job;
 use crate::harness::cluster::Cluster;
+use crate::links::stored;
 use crate::supervision::{THREE, eventually, statuses};
 
 const HOSTS: [&str; 2] = ["n2", "n3"];
@@ -92,4 +95,20 @@ fn scancel_and_a_time_limit_leave_an_incomplete_file_and_no_rank() {
         assert_eq!(statuses(results["results"].as_array().unwrap()), ["allreduce ok"], "{output}");
         assert_eq!((&results["run"]["complete"], cluster.strays()), (&json!(false), Vec::new()), "{output}");
     }
+}
+
+#[test]
+fn the_recipe_of_the_manual_accepts_four_nodes() {
+    let Some(cluster) = Cluster::with_slurm() else { return };
+    let recipes = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/recipes.md")).unwrap();
+    let script = recipes.split("```sh\n").filter_map(|rest| rest.split("```").next()).last().unwrap();
+    limit_all(&cluster);
+    let outcome = cluster.on(&[]).sbatch_as_written(script, &format!("{BRIEFLY} --tolerance 60")).run();
+    let output = outcome.file("job.out").unwrap_or_default();
+    assert!(outcome.status == Some(0) && output.contains("no suspect among 12 links"), "{output}{outcome}");
+
+    let page = output.lines().find_map(|line| line.strip_prefix("The page is ")).unwrap();
+    let run = &stored(&outcome, &page.replace("report.html", "results.json"))["run"];
+    assert_eq!(page, format!("accept-{}/report.html", run["job_id"].as_str().unwrap()));
+    assert_eq!((run["hosts"].as_array().unwrap().len(), &run["complete"]), (4, &json!(true)));
 }

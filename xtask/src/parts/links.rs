@@ -12,9 +12,9 @@ use crate::cluster::Cluster;
 use crate::machine;
 use crate::pairs::median;
 
-pub const TRIALS: &str = "| Faults | Trials | Exactly right | Median time (s) | Longest (s) |\n|---|---:|---:|---:|---:|";
-pub const GROWTH: &str =
-    "| Hosts | Analysis (s) | Drawing (s) | Peak memory (MiB) | JSON (MB) | Page (MB) |\n|---:|---:|---:|---:|---:|---:|";
+pub const TRIALS: &str =
+    "| Faults | Trials | Exactly right | Median time (s) | Longest (s) |\n|---|---:|---:|---:|---:|";
+pub const GROWTH: &str = "| Hosts | Analysis (s) | Drawing (s) | Peak memory (MiB) | JSON (MB) | Page (MB) |\n|---:|---:|---:|---:|---:|---:|";
 
 const HOSTS: usize = 8;
 const SOUND: &str = "1gbit";
@@ -37,7 +37,12 @@ impl Fault {
 }
 
 /// Sets a trial's faults, each on hosts of its own, and gives their suspects in order.
-fn inject(cluster: &Cluster, seed: (&str, usize), kinds: &[Option<Fault>], rate: &str) -> Result<Vec<String>> {
+fn inject(
+    cluster: &Cluster,
+    seed: (&str, usize),
+    kinds: &[Option<Fault>],
+    rate: &str,
+) -> Result<Vec<String>> {
     cluster.order("restore")?;
     let mut hosts = cluster.hosts.clone();
     hosts.iter().try_for_each(|host| cluster.order(&format!("slow {host} {SOUND}")))?;
@@ -75,8 +80,11 @@ pub fn trials(bench: &Bench) -> Result<()> {
         let (mut right, mut seconds) = (0, Vec::new());
         for trial in 0..bench.pairs {
             let expected = inject(&cluster, (title, trial), kinds, rate)?;
-            let finished = machine.run_accepting(&[0, 1], cluster.command(machine, &mpimark, "links --format json"))?;
-            let Stored::Links(results) = finished.stored()? else { bail!("no links in:\n{}", finished.stdout) };
+            let finished =
+                machine.run_accepting(&[0, 1], cluster.command(machine, &mpimark, "links --format json"))?;
+            let Stored::Links(results) = finished.stored()? else {
+                bail!("no links in:\n{}", finished.stdout)
+            };
             let named = sorted_names(&results.diagnosis.suspects);
             if named == expected && results.run.complete && results.diagnosis.groups.is_empty() {
                 right += 1;
@@ -123,7 +131,8 @@ pub fn growth(bench: &Bench) -> Result<()> {
             if new.is_empty() {
                 break;
             }
-            new.into_iter().for_each(|(from, to, link)| matrix.set(from, to, Link { retested: true, ..link }));
+            new.into_iter()
+                .for_each(|(from, to, link)| matrix.set(from, to, Link { retested: true, ..link }));
         }
         let run = Run { complete: true, hosts: matrix.hosts().to_vec(), ranks: hosts, ..Run::default() };
         let results = LinkResults::new(run, 1 << 20, TOLERANCE, matrix, Vec::new(), [hosts - 1; 2]);
