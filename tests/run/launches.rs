@@ -1,5 +1,6 @@
 //! What each launch of `mpimark run` and `mpimark check` costs, and whose its results are.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::json;
@@ -100,30 +101,38 @@ fn with_copy_of_output(command: &str, ranks: usize, casualty: &str) -> Outcome {
     with_relay(&format!("{command} --timeout 60"), &launcher, relay).env("CASUALTY", casualty).run()
 }
 
-/// Signs of progress come with the time that a task takes, whatever its ranks.
-fn bytes_without_progress(output: &str) -> isize {
-    let digits = "\"Progress\"".bytes().flat_map(|byte| [byte >> 4, byte & 15]);
-    let progress = String::from_iter(digits.map(|digit| char::from(b"!#$%()*+/;=?^`|~"[usize::from(digit)])));
-    output
-        .split_inclusive('\n')
-        .filter(|line| !line.contains(&progress))
-        .map(str::len)
-        .sum::<usize>()
-        .cast_signed()
+/// The frames in a launcher's output, counted by the kind of record that each belongs to.
+fn frames_by_kind(output: &str) -> BTreeMap<String, usize> {
+    let (mut unfinished, mut counts) = (BTreeMap::new(), BTreeMap::new());
+    for frame in output.lines().filter_map(|line| line.strip_prefix('{')?.strip_suffix('}')) {
+        let digits = Vec::from_iter(frame.chars().map(|sign| "!#$%()*+/;=?^`|~".find(sign).unwrap() as u8));
+        let bytes = Vec::from_iter(digits.chunks(2).map(|pair| pair[0] << 4 | pair[1]));
+        let (sender, part) = (&bytes[..8], String::from_utf8_lossy(&bytes[12..bytes.len() - 4]));
+        let kind = unfinished.remove(sender).unwrap_or_else(|| part.split('"').nth(1).unwrap().to_owned());
+        *counts.entry(kind.clone()).or_default() += 1;
+        if !part.ends_with('\n') {
+            unfinished.insert(sender.to_vec(), kind);
+        }
+    }
+    counts
 }
 
 #[test]
 fn after_the_start_no_more_passes_through_the_launcher_with_more_ranks() {
-    let [few, many] = [2, 6].map(|ranks| {
-        let outcomes = [("check collective/bcast", ""), (THREE, ""), ("check collective/bcast", "error")]
-            .map(|(command, casualty)| with_copy_of_output(command, ranks, casualty));
-        assert_eq!(outcomes.each_ref().map(|outcome| outcome.status), [0, 0, 1].map(Some), "{}", outcomes[2]);
-        let [one, three, failed] =
-            outcomes.each_ref().map(|it| bytes_without_progress(&it.file("stdout").unwrap()));
-        let complaints = outcomes[2].file("stderr").unwrap().matches("mpimark: ").count();
-        (one, three - one, failed - one, complaints)
-    });
-    assert_eq!((many.1, many.2, many.3), (few.1, few.2, 1));
-    // A short record has 244 bytes. A rank sends one, and has an entry of less than another in the list of ranks.
-    assert!(many.0 - few.0 <= 4 * 2 * 244, "{few:?} {many:?}");
+    for (command, casualty, status) in
+        [("check collective/bcast", "", 0), (THREE, "", 0), ("check collective/bcast", "error", 1)]
+    {
+        let [few, many] = [2, 6].map(|ranks| {
+            let outcome = with_copy_of_output(command, ranks, casualty);
+            let complaints = outcome.exits(status).file("stderr").unwrap().matches("mpimark: ").count();
+            let mut frames = frames_by_kind(&outcome.file("stdout").unwrap());
+            // Signs of progress come with the time that a task takes, whatever its ranks.
+            frames.remove("Progress");
+            assert_eq!((frames.remove("Alive"), complaints), (Some(ranks), status as usize), "{outcome}");
+            (frames.remove("Started").unwrap(), frames)
+        });
+        assert!(!few.1.is_empty() && few.1 == many.1, "{few:?} {many:?}");
+        // Each of the four further ranks has an entry of less than a frame in the list of ranks.
+        assert!(many.0 <= few.0 + 4, "{few:?} {many:?}");
+    }
 }

@@ -87,7 +87,7 @@ fn wrong_data_is_laid_on_the_host_that_receives_it() {
         let outcome = job.env("RECEIVED_1", damage).run();
         outcome.exits(1).says_once("1 suspect: b receiving");
         assert!(outcome.stdout.contains("b receiving gives wrong data on 3 links"), "{outcome}");
-        assert!(outcome.file("links.xml").unwrap().contains(r#"<failure type="wrong-data""#), "{outcome}");
+        assert!(outcome.file("links.xml").unwrap().contains(r#"<failure message="wrong-data""#), "{outcome}");
     }
 }
 

@@ -20,7 +20,7 @@ pub type Variables = BTreeMap<String, String>;
 /// open, and `#` may be a prompt.
 pub fn commands(line: &str) -> Vec<Vec<String>> {
     let (mut commands, mut words, mut word, mut quote) = (Vec::new(), Vec::new(), String::new(), None);
-    let is_closed = |mark: char| line.matches(mark).count() % 2 == 0;
+    let is_closed = |mark: char| line.matches(mark).count().is_multiple_of(2);
     let marks = Vec::from_iter(['\'', '"', '`'].into_iter().filter(|&mark| is_closed(mark)));
     for letter in line.chars().map(Some).chain([None]) {
         let ends_command = letter.is_none_or(|it| ";|".contains(it) || it == '&' && !word.ends_with('>'));
