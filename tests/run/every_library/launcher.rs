@@ -1,7 +1,7 @@
 //! The supervisor with this library's own launcher: its labels, its placement and its cleaning up.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
 
 use serde_json::Value;
 
@@ -49,27 +49,32 @@ fn ranks_lie_as_under_the_plain_launcher_and_may_outnumber_the_slots() {
     assert_eq!((plain.1, crowded.len(), is_permitted), (false, 3, true));
 }
 
+/// Signals a job once its ranks have stopped. Counts the shared-memory files that it has left, and removes them.
+fn shared_memory_left(job: Job, signal: &str) -> usize {
+    let mut files = BTreeSet::new();
+    // The harness takes Open MPI's pause away, which is what makes it slow to clean up.
+    let outcome = job.env("OMPI_MCA_odls_base_sigkill_timeout", 1).run_while(|first_process| {
+        let folder = await_hang(first_process);
+        for process in processes_in(&folder) {
+            let maps = fs::read_to_string(process.join("maps")).unwrap_or_default();
+            let paths = maps.lines().filter_map(|line| line.split(' ').next_back());
+            files.extend(paths.filter(|path| path.starts_with("/dev/shm/")).map(String::from));
+        }
+        send(signal, first_process);
+        eventually(|| processes_in(&folder).is_empty());
+    });
+    assert!(!files.is_empty() || !library::is("Open MPI"), "no shared memory was seen");
+    assert_eq!(outcome.stragglers, 0, "{outcome}");
+    files.iter().filter(|file| fs::remove_file(file).is_ok()).count()
+}
+
+/// MPICH 5.0 leaves a file even when its own launcher is asked to stop.
 #[test]
-fn after_any_signal_to_the_supervisor_no_rank_and_no_shared_memory_is_left() {
+fn after_any_signal_to_the_supervisor_no_rank_is_left_and_the_launcher_cleans_up() {
+    let plain = Job::mpimark(2, "bcast -m 4:4 -i 2").shim("casualty").env("CASUALTY", "wait");
+    let unavoidable = if library::is("Open MPI") { 0 } else { shared_memory_left(plain, "TERM") };
     for signal in ["KILL", "USR1", "TERM"] {
-        let mut files = Vec::new();
-        // The harness takes Open MPI's pause away, which is what makes it slow to clean up.
         let job = with_casualty("run bcast -m 4:4 -i 2 --timeout 600", "hang");
-        let outcome = job.env("OMPI_MCA_odls_base_sigkill_timeout", 1).run_while(|supervisor| {
-            let folder = await_hang(supervisor);
-            for process in processes_in(&folder) {
-                let maps = fs::read_to_string(process.join("maps")).unwrap_or_default();
-                let paths = maps.lines().filter_map(|line| line.split(' ').next_back());
-                files.extend(paths.filter(|path| path.starts_with("/dev/shm/")).map(String::from));
-            }
-            send(signal, supervisor);
-            eventually(|| processes_in(&folder).is_empty());
-        });
-        assert!(!files.is_empty() || !library::is("Open MPI"), "no shared memory was seen");
-        assert!(
-            !files.iter().any(|file| Path::new(file).exists()),
-            "{signal} left some of {files:?}: {outcome}"
-        );
-        assert_eq!(outcome.stragglers, 0, "{outcome}");
+        assert!(shared_memory_left(job, signal) <= unavoidable, "{signal} left more than {unavoidable}");
     }
 }

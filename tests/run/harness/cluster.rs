@@ -183,12 +183,12 @@ impl<'a> Placement<'a> {
 
     /// Any job under `salloc`.
     pub fn in_allocation(self, job: Job) -> Job {
-        self.start(job, &["slurm"], &format!("salloc {}", self.allocation()))
+        self.start(job, &["slurm"], &format!("salloc --quiet {}", self.allocation()))
     }
 
     /// `salloc srun mpimark COMMAND`.
     pub fn srun(self, command: &str) -> Job {
-        self.start(Job::alone(command), &["slurm"], &format!("salloc {} srun", self.allocation()))
+        self.start(Job::alone(command), &["slurm"], &format!("salloc --quiet {} srun", self.allocation()))
     }
 
     /// Submits a script that has mpimark on its `PATH`, and waits for it. Its output is the file `job.out`.
@@ -198,20 +198,25 @@ impl<'a> Placement<'a> {
 
     /// The same for a script that asks for its own nodes, and takes these arguments.
     pub fn sbatch_as_written(self, script: &str, arguments: &str) -> Job {
-        self.submit("--quiet", script, arguments)
+        self.submit("", script, arguments)
     }
 
     fn submit(self, flags: &str, script: &str, arguments: &str) -> Job {
         let programs = Path::new(PROGRAM).parent().unwrap().display();
         let job = Job::alone("").env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()));
-        // The job's own word, which is the program's path, is not for the script.
-        let sbatch = format!("exec sbatch --wait --output=job.out {flags} job.sh {arguments}");
+        // The job's own word, which is the program's path, is not for the script. `sbatch --wait` would look
+        // only after 2, 10 and 42 seconds.
+        let sbatch = format!(
+            "id=$(sbatch --parsable --output=job.out {flags} job.sh {arguments}) || exit
+             while squeue --noheader --jobs=$id | grep -q .; do sleep 0.2; done
+             scontrol show job $id | grep -q JobState=COMPLETED"
+        );
         self.start(job.file("job.sh", script).file("submit", &sbatch), &["slurm"], "sh submit")
     }
 
     fn allocation(self) -> String {
         let (list, nodes) = (self.hosts.join(","), self.hosts.len());
-        format!("--quiet --nodelist={list} --nodes={nodes} --ntasks-per-node={}", self.per_host)
+        format!("--nodelist={list} --nodes={nodes} --ntasks-per-node={}", self.per_host)
     }
 
     /// `launch` is for the script `settings`, and `scheduler` goes before the job's own words.

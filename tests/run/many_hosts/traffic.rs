@@ -24,16 +24,22 @@ fn row_of(cluster: &Cluster, command: &str) -> Value {
 #[test]
 fn benchmarks_for_two_ranks_run_between_hosts_in_a_larger_job() {
     let Some(cluster) = Cluster::take() else { return };
-    let run = Job::alone("run -n 4 pt2pt one-sided -i 2 -x 0 -m 8:8 -W 2 --format json");
+    let run = Job::alone("run -n 4 pt2pt one-sided -i 2 -x 0 -m 8:8 -W 2 --timeout 10 --format json");
     // Debian turns off the only component with which Open MPI 4.1 makes windows over TCP.
     let run = run.env("OMPI_MCA_osc", "^ucx");
     let outcome = cluster.on(&FOUR[..2]).per_host(2).with_host_file(run).run();
-    let (rows, results) = (outcome.succeeds().rows(), outcome.json());
+    // A fault of the library, as docs/libraries.md says.
+    let hanging = library::is("Open MPI 5.0").then_some("partitioned_latency");
+    let (rows, results) = (outcome.exits(hanging.is_some().into()).rows(), outcome.json());
     assert_eq!(rows.len(), library::family("pt2pt").len() + library::family("one-sided").len(), "{outcome}");
     let (released, pair) = (fixtures::table("benchmarks.txt"), json!({"n1": 1, "n2": 1}));
     for row in &rows {
         let name = row["benchmark"].as_str().unwrap();
-        assert_eq!(row["status"] == "ok", library::enables(name), "{row} from {outcome}");
+        if hanging == Some(name) {
+            assert!(row["detail"].as_str().unwrap().starts_with("hung"), "{row} from {outcome}");
+        } else {
+            assert_eq!(row["status"] == "ok", library::enables(name), "{row} from {outcome}");
+        }
         if library::enables(name) && released.iter().any(|line| line[0] == name) {
             let hosts = row["setup"].as_u64().map(|setup| &results["setups"][setup as usize]["hosts"]);
             let uses_all = ["multi_lat", "mbw_mr"].contains(&name);
