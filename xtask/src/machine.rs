@@ -76,6 +76,8 @@ impl Machine {
             ("FI_TCP_IFACE", "lo"),
             ("MPICH_CC", "gcc"),
             ("OMPI_CC", "gcc"),
+            ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
+            ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
         ]);
         command.env("I_MPI_ROOT", &self.prefix).env_remove("LD_LIBRARY_PATH");
         command

@@ -36,8 +36,6 @@ pub fn growth(bench: &Bench) -> Result<()> {
             ("OMPI_MCA_pml", "ob1"),
             ("OMPI_MCA_btl", "self,sm"),
             ("OMPI_MCA_mpi_yield_when_idle", "1"),
-            ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
-            ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
         ]);
         machine::lock().and_then(|_lock| machine.run(command))?;
 
