@@ -11,11 +11,12 @@ use crate::pairs;
 
 pub fn rebuild(bench: &Bench) -> Result<()> {
     ensure!(bench.options.program.is_none(), "the part `build` times builds, and has no use for --program");
-    let (first, second) = (&bench.machine, Machine::with("mpich-5.0")?);
+    // Open MPI's handles have other types than MVAPICH's and MPICH's, so less of the code can be reused.
+    let others = [Machine::with("mpich-5.0")?, Machine::with("openmpi-5.0")?];
     machine::prepare(Command::new(env!("CARGO")).args(["fetch", "--locked", "--quiet"]))?;
 
     let _lock = machine::lock()?;
-    let mut times = Vec::new();
+    let mut times = [Vec::new(), Vec::new()];
     for _ in 0..bench.pairs {
         let target = TempDir::new()?;
         let build = |machine: &Machine| -> Result<f64> {
@@ -26,11 +27,15 @@ pub fn rebuild(bench: &Bench) -> Result<()> {
             machine.check_build(&target.path().join("release/mpimark"))?;
             Ok(seconds)
         };
-        let clean = build(first)?;
-        times.push([build(&second)?, clean]);
+        let clean = build(&bench.machine)?;
+        for (other, times) in others.iter().zip(&mut times) {
+            times.push([build(other)?, clean]);
+        }
     }
-    let title =
-        format!("A rebuild for {} (s), to a clean release build for {}", second.library, first.library);
-    println!("{}", pairs::row(&title, &times));
+    for (other, times) in others.iter().zip(&times) {
+        let (other, first) = (&other.library, &bench.machine.library);
+        let title = format!("A rebuild for {other} (s), to a clean release build for {first}");
+        println!("{}", pairs::row(&title, times));
+    }
     Ok(())
 }
