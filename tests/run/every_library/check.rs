@@ -14,7 +14,7 @@ const FAULTS: &[(&[&str], &str, &str)] = &[
     (&[INTEL_17, MPICH_4, MVAPICH], "persistent/scatter|large-count/scatter_persistent", "wrong-data"),
     (&[INTEL_11, OPEN_MPI_5, MPICH_4], "sessions/second", "crash"),
     (&[INTEL_17], "sessions/second", "error"),
-    (&[INTEL_17, MVAPICH, MPICH_4, MPICH_5], "isendrecv/status", "wrong-data"),
+    (&[INTEL_17, MVAPICH, MPICH_4, MPICH_5, MPICH_5_ABI], "isendrecv/status", "wrong-data"),
     (&[OPEN_MPI_5], "partitioned/restart", "wrong-data"),
     (&[INTEL_11], "communicators/hardware-guided", "wrong-data"),
 
@@ -42,10 +42,13 @@ const MVAPICH: &str = "MVAPICH 4.1";
 const MPICH_3: &str = "MPICH 3.4";
 const MPICH_4: &str = "MPICH 4.0";
 const MPICH_5: &str = "MPICH 5.0";
+/// The standard ABI's header names no vendor, so this one goes by its name in `scripts/matrix`.
+const MPICH_5_ABI: &str = "mpich-5.0-abi";
 
 #[test]
 fn every_known_fault_is_found_and_every_other_check_works() {
-    let is_among = |libraries: &[&str]| libraries.iter().any(|name| library::is(name));
+    let in_matrix = std::env::var("MPIMARK_TEST_LIBRARY").unwrap_or_default();
+    let is_among = |libraries: &[&str]| libraries.iter().any(|&name| library::is(name) || name == in_matrix);
     let is_listed = FAULTS.iter().any(|(libraries, ..)| is_among(libraries));
     // A release that is not listed is allowed any fault that another one has, and no new one.
     let faults = FAULTS.iter().filter(|(libraries, ..)| !is_listed || is_among(libraries));
