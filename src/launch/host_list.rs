@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::io::Read;
+use std::path::PathBuf;
 use std::process::Command;
 
 use super::dialect::{self, Dialect, Flag, Role};
@@ -23,6 +24,7 @@ pub struct HostList {
     pub names: Vec<String>,
     /// The ranks that every host has room for, as far as the list says. 0 if some have none.
     pub slots: usize,
+    pub file: Option<PathBuf>,
 }
 
 impl HostList {
@@ -64,7 +66,7 @@ impl HostList {
         } else {
             Self::from_text(&String::from_utf8_lossy(&bytes))
         };
-        list.map_err(|error| error.about(path))
+        list.map(|list| Self { file: Some(path.into()), ..list }).map_err(|error| error.about(path))
     }
 
     /// Lines such as `a`, `a:4`, `a slots=4` or `a 4 queue`.
@@ -119,7 +121,7 @@ impl Tally {
 
 impl From<Tally> for HostList {
     fn from(Tally { names, slots }: Tally) -> Self {
-        Self { names, slots: slots.into_values().min().unwrap_or(1) }
+        Self { names, slots: slots.into_values().min().unwrap_or(1), file: None }
     }
 }
 
@@ -171,7 +173,7 @@ mod tests {
             "b\na\nb\na\n",
             "b 2 all.q@b UNDEFINED\na 2 all.q@a UNDEFINED\n",
         ] {
-            let expected = HostList { names: vec!["b".into(), "a".into()], slots: 2 };
+            let expected = HostList { names: vec!["b".into(), "a".into()], slots: 2, file: None };
             assert_eq!(HostList::from_text(text).unwrap(), expected, "{text:?}");
         }
     }

@@ -138,9 +138,13 @@ fn results_for_a_full_disk_go_elsewhere() {
 #[test]
 fn an_input_is_not_overwritten() {
     let (pairs, checks) = ("0,1\n1,0\n", r#"{"schema": 1, "checks": []}"#);
+    let with_hosts = |command| format!("\"$0\" {command} --launcher '{LAUNCHER} -hostfile in'");
     for (command, input) in [
         ("\"$0\" check startup --expect in".to_owned(), checks),
         ("\"$0\" run neighbor_alltoall -N graph:in".into(), pairs),
+        (with_hosts("run latency"), "localhost\n"),
+        (with_hosts("check startup"), "localhost\n"),
+        (with_hosts("links"), "localhost\n"),
         (format!("'{LAUNCHER}' -n 2 \"$0\" neighbor_alltoall -N graph:in"), pairs),
         (format!("'{LAUNCHER}' -n 2 \"$0\" latency -D indx:in"), "0,1\n"),
     ] {

@@ -9,6 +9,7 @@ use ledger::Ledger;
 use mpimark_results::write;
 use task::CheckTask;
 
+use super::output_file::spare_input;
 use super::selection::{Names, select};
 use super::worker;
 use crate::checks::{self, Check, Launch, PATIENCE, PLAIN_START};
@@ -57,6 +58,7 @@ fn supervise(request: &CheckRequest, all: &[Check]) -> Result<()> {
         ));
     }
     let command = request.launch.launcher.command()?;
+    spare_input(request.verdicts.output.as_deref(), command.host_file())?;
     let placement = request.launch.placement.placements(&command)?.remove(0);
     let flags = Vec::from_iter(request.assume_gpu_aware.then(|| "--assume-gpu-aware".to_owned()));
     let mut ledger = Ledger::new(request, &checks, [flags.clone(), command.as_flags(&placement)].concat())?;

@@ -10,6 +10,7 @@ use mpimark_results::limits::Limits;
 use mpimark_results::links::{MOST_HOSTS, Placed};
 use task::LinksTask;
 
+use super::output_file::spare_input;
 use super::reachable::Reachable;
 use super::worker;
 use crate::cli::{HostOptions, LinksRequest};
@@ -63,6 +64,7 @@ pub fn check_request(request: &LinksRequest) -> Result<()> {
 fn supervise(request: &LinksRequest) -> Result<()> {
     let HostOptions { placement: options, launcher } = &request.hosts;
     let launcher = launcher.command()?;
+    spare_input(request.verdicts.output.as_deref(), launcher.host_file())?;
     let placement = match options.has_counts() {
         true => options.placements(&launcher)?.remove(0),
         false => launcher.without(&launcher.one_per_host(), &options.without)?,

@@ -12,6 +12,7 @@ use mpimark_results::limits::Limits;
 use mpimark_results::{Row, stats};
 use task::{BenchmarkTask, RowListener, check_requests, common_startup};
 
+use super::output_file::spare_input;
 use super::selection::{Names, select};
 use super::worker;
 use crate::benchmarks::{self, Benchmark, Plan, Repetition, Settings};
@@ -129,6 +130,7 @@ fn default_patience(settings: &Settings) -> Duration {
 
 fn supervise(request: &RunRequest, selection: Selection) -> Result<()> {
     let command = request.launch.launcher.command()?;
+    spare_input(request.options.destination.file.as_deref(), command.host_file())?;
     let placements = request.launch.placement.placements(&command)?;
     placements.iter().try_for_each(|placement| check_requests(plans(&selection), placement.ranks))?;
     let mut collector = Collector::new(request, true, read_limits(request, &selection)?)?;

@@ -6,6 +6,7 @@ mod spelling;
 mod tests;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::dialect::{self, Dialect, Flag, Role};
 use super::host_list::{HostList, Variables};
@@ -79,6 +80,10 @@ impl LauncherCommand {
     /// The hosts of the launcher's flags, host file or allocation. Empty if none are known.
     pub fn hosts(&self) -> &[String] {
         self.hosts.as_ref().map_or(&[], |list| &list.names)
+    }
+
+    pub fn host_file(&self) -> Option<&Path> {
+        self.hosts.as_ref()?.file.as_deref()
     }
 
     /// Whether it can be told to use some of its hosts and not the others.
