@@ -25,28 +25,18 @@ pub struct OutputFile {
     next_save: Instant,
 }
 
-fn refused(path: &Path, why: &str) -> Error {
-    Error::usage(format!("-o {} {why}; name another file", path.display()))
-}
-
-pub fn spare_input(output: Option<&Path>, input: Option<&Path>) -> Result<()> {
-    match output.zip(input) {
-        Some((output, input)) if !is_stream(output) && is_same_file(output, input) => {
-            Err(refused(output, "is an input of this command"))
-        }
-        _ => Ok(()),
-    }
-}
-
 impl OutputFile {
     /// Fails now, and not after the work, if the file cannot or must not be replaced.
     pub fn claim(path: &Path, inputs: &[&Path]) -> Result<Self> {
         check_writable(path)?;
         let is_stream = is_stream(path);
+        let refusal = |why: &str| Error::usage(format!("-o {} {why}; name another file", path.display()));
         let (mut name_lock, mut file_lock) = (None, None);
         if !is_stream {
-            inputs.iter().try_for_each(|&input| spare_input(Some(path), Some(input)))?;
-            let in_use = || refused(path, "is being written by another run");
+            if inputs.iter().any(|input| is_same_file(path, input)) {
+                return Err(refusal("is an input of this command"));
+            }
+            let in_use = || refusal("is being written by another run");
             name_lock = Some(HostLock::acquire(&lock_name(path)).ok_or_else(in_use)?);
             file_lock = match lock(path) {
                 Err(TryLockError::WouldBlock) => return Err(in_use()),

@@ -75,6 +75,14 @@ fn a_regression_from_the_baseline_is_a_finding() {
 }
 
 #[test]
+fn a_host_file_with_the_name_of_a_steps_file_is_kept() {
+    let job = Job::script("$0 accept -o . --launcher 'false -hostfile hosts.txt'");
+    let outcome = job.file("hosts.txt", "localhost\n").run();
+    outcome.exits(2).says_once("hosts.txt is an input");
+    assert_eq!(outcome.file("hosts.txt").unwrap(), "localhost\n");
+}
+
+#[test]
 fn mistakes_are_refused_before_anything_is_launched_or_replaced() {
     for (flags, cause) in [
         ("--survey nosuch", "nosuch"),

@@ -43,8 +43,10 @@ impl<'a> Steps<'a> {
     pub fn new(request: &'a AcceptRequest) -> Result<Self> {
         let limits = request.limits.as_deref().map(Limits::read).transpose()?;
         let baseline_launches = request.baseline.as_deref().map_or(Ok(1), baseline_launches)?;
-        let inputs = [&request.limits, &request.expect, &request.baseline].map(Option::as_deref);
-        let folder = Folder::claim(&request.output, &Vec::from_iter(inputs.into_iter().flatten()))?;
+        let launcher = request.hosts.launcher.command()?;
+        let named =
+            [&request.limits, &request.expect, &request.baseline].into_iter().filter_map(Option::as_deref);
+        let folder = Folder::claim(&request.output, &Vec::from_iter(named.chain(launcher.host_file())))?;
         let steps = Self {
             request,
             folder,

@@ -1,6 +1,7 @@
 //! Turns what becomes of each check into a verdict, and keeps the file of `-o` up to date.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use mpimark_results::{CheckResult, CheckResults, Observation, Run, SCHEMA, Verdict, write};
 
@@ -27,15 +28,16 @@ pub struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(request: &'a CheckRequest, checks: &'a [&'a Check], flags: Vec<String>) -> Result<Self> {
+    pub fn new(
+        request: &'a CheckRequest,
+        checks: &'a [&'a Check],
+        flags: Vec<String>,
+        host_file: Option<&Path>,
+    ) -> Result<Self> {
         let known = request.expect.as_deref().map(KnownFailures::read).transpose()?.unwrap_or_default();
-        let inputs = request.expect.as_deref();
-        let file = request
-            .verdicts
-            .output
-            .as_deref()
-            .map(|path| OutputFile::claim(path, inputs.as_slice()))
-            .transpose()?;
+        let inputs = Vec::from_iter(request.expect.as_deref().into_iter().chain(host_file));
+        let file =
+            request.verdicts.output.as_deref().map(|path| OutputFile::claim(path, &inputs)).transpose()?;
         let (run, progress) = (job::planned_run(String::new()), Progress::new(0));
         Ok(Self { request, checks, flags, known, file, run, outcomes: HashMap::new(), progress })
     }

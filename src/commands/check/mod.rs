@@ -9,7 +9,6 @@ use ledger::Ledger;
 use mpimark_results::write;
 use task::CheckTask;
 
-use super::output_file::spare_input;
 use super::selection::{Names, select};
 use super::worker;
 use crate::checks::{self, Check, Launch, PATIENCE, PLAIN_START};
@@ -58,10 +57,10 @@ fn supervise(request: &CheckRequest, all: &[Check]) -> Result<()> {
         ));
     }
     let command = request.launch.launcher.command()?;
-    spare_input(request.verdicts.output.as_deref(), command.host_file())?;
     let placement = request.launch.placement.placements(&command)?.remove(0);
     let flags = Vec::from_iter(request.assume_gpu_aware.then(|| "--assume-gpu-aware".to_owned()));
-    let mut ledger = Ledger::new(request, &checks, [flags.clone(), command.as_flags(&placement)].concat())?;
+    let repeat_flags = [flags.clone(), command.as_flags(&placement)].concat();
+    let mut ledger = Ledger::new(request, &checks, repeat_flags, command.host_file())?;
 
     let arguments = ["check".into()].into_iter().chain(flags.iter().map(Into::into)).collect();
     let patience = request.launch.launcher.timeout.unwrap_or(PATIENCE);

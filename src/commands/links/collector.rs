@@ -1,5 +1,7 @@
 //! Gathers the links as they are measured, keeps the file of `-o` up to date, and gives the verdict.
 
+use std::path::Path;
+
 use mpimark_results::limits::Limits;
 use mpimark_results::links::{LinkResults, Matrix, Placed, Reason, Suspect};
 use mpimark_results::{Run, write};
@@ -30,9 +32,11 @@ impl<'a> Collector<'a> {
         settings: LinkSettings,
         limits: Option<Limits>,
         run: Run,
+        host_file: Option<&Path>,
     ) -> Result<Self> {
         let (cut_off, progress) = (request.hosts.placement.without.clone(), Progress::new(0));
-        let claim = |path| OutputFile::claim(path, request.limits.as_deref().as_slice());
+        let inputs = Vec::from_iter(request.limits.as_deref().into_iter().chain(host_file));
+        let claim = |path| OutputFile::claim(path, &inputs);
         let file = request.verdicts.output.as_deref().map(claim).transpose()?;
         Ok(Self { request, settings, limits, file, run, matrix: Matrix::default(), cut_off, progress })
     }

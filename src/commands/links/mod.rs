@@ -3,6 +3,7 @@
 mod collector;
 mod task;
 
+use std::path::Path;
 use std::time::Duration;
 
 use collector::Collector;
@@ -10,7 +11,6 @@ use mpimark_results::limits::Limits;
 use mpimark_results::links::{MOST_HOSTS, Placed};
 use task::LinksTask;
 
-use super::output_file::spare_input;
 use super::reachable::Reachable;
 use super::worker;
 use crate::cli::{HostOptions, LinksRequest};
@@ -51,9 +51,9 @@ fn settings_and_limits(request: &LinksRequest) -> Result<(LinkSettings, Option<L
     Ok((settings, limits))
 }
 
-fn prepare(request: &LinksRequest) -> Result<Collector<'_>> {
+fn prepare<'a>(request: &'a LinksRequest, host_file: Option<&Path>) -> Result<Collector<'a>> {
     let (settings, limits) = settings_and_limits(request)?;
-    Collector::new(request, settings, limits, job::planned_run(METHOD.into()))
+    Collector::new(request, settings, limits, job::planned_run(METHOD.into()), host_file)
 }
 
 /// Fails on the mistakes in a request that show before any launch.
@@ -64,7 +64,6 @@ pub fn check_request(request: &LinksRequest) -> Result<()> {
 fn supervise(request: &LinksRequest) -> Result<()> {
     let HostOptions { placement: options, launcher } = &request.hosts;
     let launcher = launcher.command()?;
-    spare_input(request.verdicts.output.as_deref(), launcher.host_file())?;
     let placement = match options.has_counts() {
         true => options.placements(&launcher)?.remove(0),
         false => launcher.without(&launcher.one_per_host(), &options.without)?,
@@ -73,7 +72,7 @@ fn supervise(request: &LinksRequest) -> Result<()> {
     if hosts > MOST_HOSTS {
         return Err(links::too_many(hosts));
     }
-    let mut collector = prepare(request)?;
+    let mut collector = prepare(request, launcher.host_file())?;
     let (task, patience) = (LinksTask(collector.settings.clone()), collector.settings.patience);
     let reachable = Reachable { subcommand: "links", launcher, placement, patience, fewest_hosts: 2 };
     let outcome = reachable.perform(task, &mut collector);
@@ -92,7 +91,7 @@ fn inside_launcher(request: &LinksRequest) -> JobResult<()> {
         let world = job.world();
         let mut collector = world.on_first(|| {
             links::admit(job)?;
-            let mut collector = prepare(request)?;
+            let mut collector = prepare(request, None)?;
             collector.started(job.describe(METHOD.into())?).map(|()| Some(collector))
         })?;
         let settings = world.broadcast(&collector.as_ref().map(|collector| collector.settings.clone()))?;

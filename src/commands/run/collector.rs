@@ -1,6 +1,7 @@
 //! Gathers the rows of a run from its launches, shows them, and keeps them safe.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use mpimark_results::limits::Limits;
@@ -47,11 +48,16 @@ pub struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(request: &'a RunRequest, writes: bool, limits: Option<Limits>) -> Result<Self> {
+    pub fn new(
+        request: &'a RunRequest,
+        writes: bool,
+        limits: Option<Limits>,
+        host_file: Option<&Path>,
+    ) -> Result<Self> {
         let Options { settings, destination, .. } = &request.options;
         let destination = if writes { destination.clone() } else { Destination::default() };
         let mut inputs = input_files(settings);
-        inputs.extend(request.limits.as_deref());
+        inputs.extend(request.limits.as_deref().into_iter().chain(host_file));
         Ok(Self {
             request,
             writes,

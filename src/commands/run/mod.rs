@@ -12,7 +12,6 @@ use mpimark_results::limits::Limits;
 use mpimark_results::{Row, stats};
 use task::{BenchmarkTask, RowListener, check_requests, common_startup};
 
-use super::output_file::spare_input;
 use super::selection::{Names, select};
 use super::worker;
 use crate::benchmarks::{self, Benchmark, Plan, Repetition, Settings};
@@ -90,7 +89,7 @@ fn inside_launcher(request: &RunRequest, selection: Selection) -> JobResult<()> 
         let world = job.world();
         world.agree(plans(&selection).try_for_each(|plan| plan.check_request_in(job)))?;
         let limits = world.on_first(|| read_limits(request, &selection))?;
-        let mut collector = world.agree(Collector::new(request, job.is_leader(), limits))?;
+        let mut collector = world.agree(Collector::new(request, job.is_leader(), limits, None))?;
         let run = job.describe(request.options.settings.describe())?;
         for plan in world.agree(collector.started(run).and_then(|()| collector.admit(selection, 1)))? {
             let task = BenchmarkTask(plan.benchmark);
@@ -130,10 +129,10 @@ fn default_patience(settings: &Settings) -> Duration {
 
 fn supervise(request: &RunRequest, selection: Selection) -> Result<()> {
     let command = request.launch.launcher.command()?;
-    spare_input(request.options.destination.file.as_deref(), command.host_file())?;
     let placements = request.launch.placement.placements(&command)?;
     placements.iter().try_for_each(|placement| check_requests(plans(&selection), placement.ranks))?;
-    let mut collector = Collector::new(request, true, read_limits(request, &selection)?)?;
+    let mut collector =
+        Collector::new(request, true, read_limits(request, &selection)?, command.host_file())?;
     let plans = collector.admit(selection, placements.len())?;
 
     let launcher = ProcessLauncher::new(command, request.words.clone())?;
