@@ -1,10 +1,9 @@
 /* Spawning processes, and connecting those that share no communicator. */
 
-/* Ends an attempt that began with `excuse`. Whether it works is up to the launcher and the site. */
+/* Whether an attempt works is up to the launcher and the site. If it fails, its excuse stays in force. */
 static inline int all_succeeded(int code, const char *otherwise) {
     int has_failed = code != MPI_SUCCESS;
     TRY(MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_MAX, world));
-    excuse(NULL);
     if (has_failed) absent(otherwise);
     return !has_failed;
 }
@@ -14,6 +13,11 @@ static inline void greet_and_disconnect(MPI_Comm *inter, int others, int first, 
     int remote_size = -1, heard[8][2] = {{0}};
     TRY(MPI_Comm_remote_size(*inter, &remote_size));
     EXPECT(remote_size, others);
+    TRY(MPI_Comm_set_errhandler(*inter, MPI_ERRORS_RETURN));
+    excuse("no transport in use reaches the other processes");
+    /* Only an abort frees the ranks that see no error and wait. */
+    if (PMPI_Barrier(*inter) != MPI_SUCCESS) MPI_Abort(world, 1);
+    excuse(NULL);
     TRY(MPI_Allgather((int[]){rank, ranks}, 2, MPI_INT, heard, 2, MPI_INT, *inter));
     for (int other = 0; other < others; other++) {
         EXPECT(heard[other][0], first + other);
@@ -81,7 +85,6 @@ static void through_port(void) {
     TRY(MPI_Bcast(port, sizeof port, MPI_CHAR, 0, world));
     EXPECT(port[0] != 0, 1);
     if (!port[0]) return;
-    excuse(inability);
     int code = rank ? MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &inter)
                     : MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &inter);
     if (code == MPI_SUCCESS && inter == MPI_COMM_NULL) require_success("a connection", MPI_ERR_COMM);
@@ -104,8 +107,10 @@ static void publish(void) {
     excuse(inability);
     if (rank == 0) code = MPI_Open_port(MPI_INFO_NULL, port);
     if (rank == 0 && code == MPI_SUCCESS) code = MPI_Publish_name(service, MPI_INFO_NULL, port);
+    if (!all_succeeded(code, inability)) return;
+    excuse(NULL);
     /* How far a name is seen is the library's choice, so the publisher looks it up itself. */
-    if (!all_succeeded(code, inability) || rank != 0) return;
+    if (rank != 0) return;
     TEST(MPI_Lookup_name(service, MPI_INFO_NULL, found));
     EXPECT_TEXT(found, port);
     TEST(MPI_Unpublish_name(service, MPI_INFO_NULL, port));

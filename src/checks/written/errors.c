@@ -66,19 +66,20 @@ static void added(void) {
     EXPECT_TEXT(text_of(code), "out of cheese");
     TRY(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &last_used, &is_set));
     EXPECT(is_set && *last_used >= class && *last_used >= MPI_ERR_LASTCODE, 1);
-}
-
-/* check: error-classes/class-of-added-class
- * ranks: 2
- * clause: MPI 4.1, sections 9.4 and 9.5. MPI_Error_class maps each class to itself, and a code added to a
- *     predefined class to that class.
- */
-static void class_of_added_class(void) {
-    int class = -1, code = -1;
-    TEST(MPI_Add_error_class(&class));
-    EXPECT(class_of(class), class);
     TEST(MPI_Add_error_code(MPI_ERR_IO, &code));
     EXPECT(class_of(code), MPI_ERR_IO);
+}
+
+/* check: question/class-of-added-class
+ * ranks: 2
+ * kind: observation
+ * clause: MPI 4.1, section 9.4. MPI_Error_class maps each standard class to itself. Of the user's classes
+ *     that is not said.
+ */
+static void class_of_added_class(void) {
+    int class = -1;
+    TEST(MPI_Add_error_class(&class));
+    observe(class_of(class) == class ? "a new class is its own class" : "a new class has another class");
 }
 
 /* check: error-classes/truncation

@@ -1,6 +1,7 @@
 /* The events of the tool information interface, and their sources. */
 
 enum { NAME_ROOM = 512 };
+#define EXPECT_REFUSAL(call) expect_number("whether " #call " succeeds", (call) == MPI_SUCCESS, 0)
 
 /* check: tools/events
  * ranks: 2
@@ -68,33 +69,51 @@ static void events(void) {
  * ranks: 2
  * start: own
  * symbols: MPI_T_category_get_events MPI_T_source_get_info MPI_T_source_get_timestamp MPI_T_event_get_info
- *     MPI_T_event_handle_alloc MPI_T_event_handle_set_info MPI_T_event_handle_get_info
- *     MPI_T_event_register_callback MPI_T_event_callback_set_info MPI_T_event_callback_get_info
- *     MPI_T_event_set_dropped_handler MPI_T_event_handle_free MPI_T_event_read MPI_T_event_copy
- *     MPI_T_event_get_timestamp MPI_T_event_get_source
- * clause: MPI 4.1, section 15.3.10. An index or a handle that stands for nothing gives an error code.
+ *     MPI_T_event_handle_alloc
+ * clause: MPI 4.1, section 15.3.10. An index that stands for nothing gives an error code.
  * context: The standard names these codes, but does not oblige a library to check its arguments.
  */
-#define EXPECT_REFUSAL(call) expect_number("whether " #call " succeeds", (call) == MPI_SUCCESS, 0)
-
-static void event_refusals(void) {
+static void refusals(void) {
     const int missing = 1 << 30;
-    MPI_T_event_registration nobody = {0};
-    MPI_T_event_instance nothing = {0};
+    MPI_T_event_registration registration;
     MPI_T_source_order order;
-    MPI_Info info, used;
+    MPI_Info info;
     MPI_Count count;
     char name[NAME_ROOM];
     int length = sizeof name, out = 0;
     TRY(MPI_T_init_thread(MPI_THREAD_SINGLE, &out));
-    TRY(MPI_Info_create(&info));
     excuse("the library does not check the arguments of these calls, and need not");
     EXPECT_REFUSAL(MPI_T_category_get_events(missing, 1, &out));
-    EXPECT_REFUSAL(MPI_T_source_get_info(missing, name, &length, NULL, &out, &order, &count, &count, &used));
+    EXPECT_REFUSAL(MPI_T_source_get_info(missing, name, &length, NULL, &out, &order, &count, &count, &info));
     EXPECT_REFUSAL(MPI_T_source_get_timestamp(missing, &count));
     EXPECT_REFUSAL(MPI_T_event_get_info(missing, name, &length, &out, NULL, NULL, &(int){0}, &(MPI_T_enum){0},
-                                        &used, NULL, &(int){0}, &out));
-    EXPECT_REFUSAL(MPI_T_event_handle_alloc(missing, NULL, info, &(MPI_T_event_registration){0}));
+                                        &info, NULL, &(int){0}, &out));
+    EXPECT_REFUSAL(MPI_T_event_handle_alloc(missing, NULL, MPI_INFO_NULL, &registration));
+    excuse(NULL);
+    TRY(MPI_T_finalize());
+}
+
+/* check: tools/events-too-early
+ * ranks: 2
+ * symbols: MPI_T_event_handle_set_info MPI_T_event_handle_get_info MPI_T_event_register_callback
+ *     MPI_T_event_callback_set_info MPI_T_event_callback_get_info MPI_T_event_set_dropped_handler
+ *     MPI_T_event_handle_free MPI_T_event_read MPI_T_event_copy MPI_T_event_get_timestamp
+ *     MPI_T_event_get_source
+ * clause: MPI 4.1, sections 15.3.4 and 15.3.10. While the interface is not initialized, its calls give an
+ *     error code.
+ * context: The standard names these codes, but does not oblige a library to check its arguments.
+ */
+static void too_early(void) {
+    MPI_T_event_registration nobody = {0};
+    MPI_T_event_instance nothing = {0};
+    MPI_Info info = MPI_INFO_NULL, used;
+    MPI_Count count;
+    int out;
+    if (MPI_T_event_get_num(&out) == MPI_SUCCESS) {
+        absent("the interface is in use from the start");
+        return;
+    }
+    excuse("the library does not check the arguments of these calls, and need not");
     EXPECT_REFUSAL(MPI_T_event_handle_set_info(nobody, info));
     EXPECT_REFUSAL(MPI_T_event_handle_get_info(nobody, &used));
     EXPECT_REFUSAL(MPI_T_event_register_callback(nobody, MPI_T_CB_REQUIRE_NONE, info, NULL, NULL));
@@ -102,11 +121,9 @@ static void event_refusals(void) {
     EXPECT_REFUSAL(MPI_T_event_callback_get_info(nobody, MPI_T_CB_REQUIRE_NONE, &used));
     EXPECT_REFUSAL(MPI_T_event_set_dropped_handler(nobody, NULL));
     EXPECT_REFUSAL(MPI_T_event_handle_free(nobody, NULL, NULL));
-    EXPECT_REFUSAL(MPI_T_event_read(nothing, 0, name));
-    EXPECT_REFUSAL(MPI_T_event_copy(nothing, name));
+    EXPECT_REFUSAL(MPI_T_event_read(nothing, 0, &count));
+    EXPECT_REFUSAL(MPI_T_event_copy(nothing, &count));
     EXPECT_REFUSAL(MPI_T_event_get_timestamp(nothing, &count));
     EXPECT_REFUSAL(MPI_T_event_get_source(nothing, &out));
     excuse(NULL);
-    TRY(MPI_Info_free(&info));
-    TRY(MPI_T_finalize());
 }

@@ -96,21 +96,35 @@ static void set_and_delete(void) {
 
 /* check: hints/long-strings
  * ranks: 2
- * clause: MPI 4.1, chapter 10 and section 16.3. Keys and values within the limits are kept whole, and a
- *     value is cut to the length asked for, which does not count the terminator.
+ * symbols: MPI_Info_get
+ * clause: MPI 4.1, chapter 10. Keys and values within the limits are kept whole.
  */
 static void long_strings(void) {
-    char key[MPI_MAX_INFO_KEY] = "", value[MPI_MAX_INFO_VAL] = "", cut[] = "#######";
+    char key[MPI_MAX_INFO_KEY] = "", value[MPI_MAX_INFO_VAL] = "";
     MPI_Info info;
-    int found = 0;
     memset(key, 'k', sizeof key - 1);
     memset(value, 'v', sizeof value - 1);
     TRY(MPI_Info_create(&info));
     TEST(MPI_Info_set(info, key, value));
     EXPECT_TEXT(value_of(info, key), value);
-    TEST(MPI_Info_get(info, key, 3, cut, &found));
-    EXPECT_TEXT(cut, "vvv");
-    EXPECT_TEXT(cut + 4, "###");
+    TRY(MPI_Info_free(&info));
+}
+
+/* check: question/info-value-too-long
+ * ranks: 2
+ * kind: observation
+ * symbols: MPI_Info_get
+ * clause: MPI 3.1, chapter 9. A value is cut to the length asked for, which does not count the terminator.
+ *     MPICH's maintainers hold that this is also an error.
+ */
+static void truncated_value(void) {
+    char value[4] = "";
+    MPI_Info info;
+    int found = 0;
+    TRY(MPI_Info_create(&info));
+    TRY(MPI_Info_set(info, "colour", "turquoise"));
+    int code = MPI_Info_get(info, "colour", 3, value, &found);
+    observe(code == MPI_SUCCESS ? "MPI_Info_get cuts it" : "MPI_Info_get returns an error");
     TRY(MPI_Info_free(&info));
 }
 

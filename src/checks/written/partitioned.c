@@ -36,8 +36,10 @@ static inline void finish(MPI_Request *request) {
  */
 static void one_by_one(void) {
     MPI_Request request = MPI_REQUEST_NULL;
-    if (rank == 0) TEST(MPI_Psend_init(data, PARTS, BYTES, MPI_UINT8_T, 1, 0, world, MPI_INFO_NULL, &request));
-    else TEST(MPI_Precv_init(data, PARTS, BYTES, MPI_UINT8_T, 0, 0, world, MPI_INFO_NULL, &request));
+    if (rank == 0)
+        TEST(MPI_Psend_init(data, PARTS, BYTES, MPI_UINT8_T, 1, 0, world, MPI_INFO_NULL, &request));
+    else
+        TEST(MPI_Precv_init(data, PARTS, BYTES, MPI_UINT8_T, 0, 0, world, MPI_INFO_NULL, &request));
     start(&request);
     for (int part = 3; rank == 0 && part >= 0; part -= 2) TEST(MPI_Pready(filled(part), request));
     TRY(PMPI_Barrier(world));
@@ -111,8 +113,10 @@ static void on_arrival(void) {
  */
 static void restart(void) {
     MPI_Request request = MPI_REQUEST_NULL;
-    if (rank == 0) TEST(MPI_Psend_init(data, PARTS, BYTES, MPI_UINT8_T, 1, 0, world, MPI_INFO_NULL, &request));
-    else TRY(MPI_Precv_init(data, PARTS, BYTES, MPI_UINT8_T, 0, 0, world, MPI_INFO_NULL, &request));
+    if (rank == 0)
+        TEST(MPI_Psend_init(data, PARTS, BYTES, MPI_UINT8_T, 1, 0, world, MPI_INFO_NULL, &request));
+    else
+        TRY(MPI_Precv_init(data, PARTS, BYTES, MPI_UINT8_T, 0, 0, world, MPI_INFO_NULL, &request));
     for (int round = 0; round < 3; round++) {
         start(&request);
         for (int part = 3; rank == 0 && part >= 0; part -= 2) TRY(MPI_Pready(filled(part), request));

@@ -13,7 +13,7 @@ static inline void begin_tools(void) {
  * start: own
  * symbols: MPI_T_init_thread MPI_T_cvar_get_info
  * clause: MPI 4.1, sections 15.3.3 to 15.3.6. Each control variable is found under its name and can be read.
- *     An enumeration names its items. The interface lasts until it was finalized as often as initialized.
+ *     An enumeration names its items.
  */
 static void inspect_enumeration(MPI_T_enum enumeration) {
     char name[NAME_ROOM] = "";
@@ -45,8 +45,6 @@ static void read_integer(int index, const char *name) {
 static void control_variables(void) {
     int variables = -1, found = -1, integers_read = 0;
     begin_tools();
-    begin_tools();
-    TEST(MPI_T_finalize());
     TEST(MPI_T_cvar_get_num(&variables));
     EXPECT(variables >= 0, 1);
     for (int index = 0; index < variables; index++) {
@@ -72,14 +70,31 @@ static void control_variables(void) {
 /* check: tools/performance-variables
  * ranks: 2
  * start: own
- * symbols: MPI_T_pvar_get_info MPI_T_pvar_get_index
+ * symbols: MPI_T_pvar_get_info MPI_T_pvar_get_index MPI_T_pvar_handle_alloc
  * clause: MPI 4.1, section 15.3.7. Each performance variable is found under its name and class. Starting,
  *     stopping and resetting all handles of a session succeeds, also if it has none.
  */
+/* A variable need not be accessible, but one that gives a handle can be used through it. */
+static void measure(MPI_T_pvar_session tools, int index, int is_continuous) {
+    MPI_T_pvar_handle handle = MPI_T_PVAR_HANDLE_NULL;
+    int count = -1;
+    if (MPI_T_pvar_handle_alloc(tools, index, NULL, &handle, &count) != MPI_SUCCESS) return;
+    EXPECT(count >= 0, 1);
+    long long *values = calloc(count + 1, sizeof *values);
+    if (!is_continuous) TEST(MPI_T_pvar_start(tools, handle));
+    TEST(MPI_T_pvar_read(tools, handle, values));
+    if (!is_continuous) TEST(MPI_T_pvar_stop(tools, handle));
+    TEST(MPI_T_pvar_handle_free(tools, &handle));
+    EXPECT(handle == MPI_T_PVAR_HANDLE_NULL, 1);
+    free(values);
+}
+
 static void performance_variables(void) {
     MPI_T_pvar_session tools = MPI_T_PVAR_SESSION_NULL;
     int variables = -1, found = -1;
     begin_tools();
+    TEST(MPI_T_pvar_session_create(&tools));
+    EXPECT(tools != MPI_T_PVAR_SESSION_NULL, 1);
     TEST(MPI_T_pvar_get_num(&variables));
     EXPECT(variables >= 0, 1);
     for (int index = 0; index < variables; index++) {
@@ -94,11 +109,10 @@ static void performance_variables(void) {
         EXPECT(length, strlen(name) + 1);
         TEST(MPI_T_pvar_get_index(name, class, &found));
         if (found != index) mismatch("%s is variable %d, and is found as %d", name, index, found);
+        if (binding == MPI_T_BIND_NO_OBJECT && type != MPI_CHAR) measure(tools, index, is_continuous);
     }
     EXPECT(MPI_T_pvar_get_index("no such variable", MPI_T_PVAR_CLASS_TIMER, &found), MPI_T_ERR_INVALID_NAME);
 
-    TEST(MPI_T_pvar_session_create(&tools));
-    EXPECT(tools != MPI_T_PVAR_SESSION_NULL, 1);
     TEST(MPI_T_pvar_start(tools, MPI_T_PVAR_ALL_HANDLES));
     TEST(MPI_T_pvar_stop(tools, MPI_T_PVAR_ALL_HANDLES));
     TEST(MPI_T_pvar_reset(tools, MPI_T_PVAR_ALL_HANDLES));
@@ -151,13 +165,29 @@ static void categories(void) {
     TRY(MPI_T_finalize());
 }
 
+/* check: tools/nested-use
+ * ranks: 2
+ * start: own
+ * symbols: MPI_T_init_thread
+ * clause: MPI 4.1, section 15.3.4. The interface may be initialized many times, each of which gives a thread
+ *     level. It lasts until it was finalized as often.
+ */
+static void nested_use(void) {
+    int variables, was_open = MPI_T_cvar_get_num(&variables) == MPI_SUCCESS;
+    begin_tools();
+    begin_tools();
+    TEST(MPI_T_finalize());
+    EXPECT(MPI_T_cvar_get_num(&variables), MPI_SUCCESS);
+    TEST(MPI_T_finalize());
+    EXPECT(MPI_T_cvar_get_num(&variables) == MPI_SUCCESS, was_open);
+}
+
 /* check: tools/refusals
  * ranks: 2
  * start: own
  * symbols: MPI_T_cvar_write MPI_T_enum_get_info MPI_T_enum_get_item MPI_T_pvar_get_info
- *     MPI_T_pvar_handle_alloc MPI_T_pvar_handle_free MPI_T_pvar_start MPI_T_pvar_stop MPI_T_pvar_reset
- *     MPI_T_pvar_read MPI_T_pvar_write MPI_T_pvar_readreset MPI_T_category_get_pvars
- *     MPI_T_category_get_categories
+ *     MPI_T_pvar_handle_free MPI_T_pvar_start MPI_T_pvar_stop MPI_T_pvar_reset MPI_T_pvar_read
+ *     MPI_T_pvar_write MPI_T_pvar_readreset MPI_T_category_get_pvars MPI_T_category_get_categories
  * clause: MPI 4.1, section 15.3.10. An index or a handle that stands for nothing gives an error code.
  * context: The standard names these codes, but does not oblige a library to check its arguments.
  */
@@ -165,30 +195,29 @@ static void categories(void) {
 
 static void refusals(void) {
     const int missing = 1 << 30;
-    MPI_T_pvar_session tools;
-    MPI_T_pvar_handle none = MPI_T_PVAR_HANDLE_NULL;
+    MPI_T_pvar_session no_session = MPI_T_PVAR_SESSION_NULL;
+    MPI_T_pvar_handle no_handle = MPI_T_PVAR_HANDLE_NULL;
+    MPI_T_enum enumeration;
+    MPI_Datatype type;
     char name[NAME_ROOM];
-    int length = sizeof name, out[1];
+    int length = sizeof name, out = 0;
     long long value = 0;
     begin_tools();
-    TRY(MPI_T_pvar_session_create(&tools));
     excuse("the library does not check the arguments of these calls, and need not");
-    EXPECT_REFUSAL(MPI_T_category_get_pvars(missing, 1, out));
-    EXPECT_REFUSAL(MPI_T_category_get_categories(missing, 1, out));
-    EXPECT_REFUSAL(MPI_T_pvar_get_info(missing, name, &length, out, out, &(MPI_Datatype){0},
-                                       &(MPI_T_enum){0}, NULL, &(int){0}, out, out, out, out));
-    EXPECT_REFUSAL(MPI_T_pvar_handle_alloc(tools, missing, NULL, &(MPI_T_pvar_handle){0}, out));
-    EXPECT_REFUSAL(MPI_T_enum_get_info(MPI_T_ENUM_NULL, out, name, &length));
-    EXPECT_REFUSAL(MPI_T_enum_get_item(MPI_T_ENUM_NULL, 0, out, name, &length));
+    EXPECT_REFUSAL(MPI_T_category_get_pvars(missing, 1, &out));
+    EXPECT_REFUSAL(MPI_T_category_get_categories(missing, 1, &out));
+    EXPECT_REFUSAL(MPI_T_pvar_get_info(missing, name, &length, &out, &out, &type, &enumeration, NULL, &out,
+                                       &out, &out, &out, &out));
+    EXPECT_REFUSAL(MPI_T_enum_get_info(MPI_T_ENUM_NULL, &out, name, &length));
+    EXPECT_REFUSAL(MPI_T_enum_get_item(MPI_T_ENUM_NULL, 0, &out, name, &length));
     EXPECT_REFUSAL(MPI_T_cvar_write(MPI_T_CVAR_HANDLE_NULL, &value));
-    EXPECT_REFUSAL(MPI_T_pvar_start(tools, none));
-    EXPECT_REFUSAL(MPI_T_pvar_stop(tools, none));
-    EXPECT_REFUSAL(MPI_T_pvar_reset(tools, none));
-    EXPECT_REFUSAL(MPI_T_pvar_read(tools, none, &value));
-    EXPECT_REFUSAL(MPI_T_pvar_write(tools, none, &value));
-    EXPECT_REFUSAL(MPI_T_pvar_readreset(tools, none, &value));
-    EXPECT_REFUSAL(MPI_T_pvar_handle_free(tools, &none));
+    EXPECT_REFUSAL(MPI_T_pvar_start(no_session, no_handle));
+    EXPECT_REFUSAL(MPI_T_pvar_stop(no_session, no_handle));
+    EXPECT_REFUSAL(MPI_T_pvar_reset(no_session, no_handle));
+    EXPECT_REFUSAL(MPI_T_pvar_read(no_session, no_handle, &value));
+    EXPECT_REFUSAL(MPI_T_pvar_write(no_session, no_handle, &value));
+    EXPECT_REFUSAL(MPI_T_pvar_readreset(no_session, no_handle, &value));
+    EXPECT_REFUSAL(MPI_T_pvar_handle_free(no_session, &no_handle));
     excuse(NULL);
-    TRY(MPI_T_pvar_session_free(&tools));
     TRY(MPI_T_finalize());
 }

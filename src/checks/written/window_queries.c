@@ -67,10 +67,21 @@ static void created(void) {
 
 /* check: window-queries/dynamic
  * ranks: 2
- * clause: MPI 4.1, sections 12.2.4 and 12.2.6. A dynamic window starts at MPI_BOTTOM and has size 0. Memory
- *     that was detached may be attached again.
+ * symbols: MPI_Win_get_attr
+ * clause: MPI 4.1, section 12.2.6. A dynamic window has the base MPI_BOTTOM and the size 0.
  */
 static void dynamic(void) {
+    MPI_Win window = MPI_WIN_NULL;
+    TEST(MPI_Win_create_dynamic(MPI_INFO_NULL, world, &window));
+    expect_attributes(window, MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1);
+    TRY(MPI_Win_free(&window));
+}
+
+/* check: window-queries/attached-again
+ * ranks: 2
+ * clause: MPI 4.1, section 12.2.4. Memory that was detached from a dynamic window may be attached again.
+ */
+static void attached_again(void) {
     MPI_Win window = MPI_WIN_NULL;
     MPI_Aint own, other;
     int *memory, peer = 1 - rank;
@@ -78,7 +89,6 @@ static void dynamic(void) {
     TRY(MPI_Get_address(memory, &own));
     TRY(MPI_Sendrecv(&own, 1, MPI_AINT, peer, 0, &other, 1, MPI_AINT, peer, 0, world, MPI_STATUS_IGNORE));
     TEST(MPI_Win_create_dynamic(MPI_INFO_NULL, world, &window));
-    expect_attributes(window, MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1);
     for (int round = 0; round < 2; round++) {
         int sent = 10 * round + rank;
         *memory = -1;
