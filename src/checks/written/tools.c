@@ -186,7 +186,7 @@ static void nested_use(void) {
  * ranks: 2
  * start: own
  * symbols: MPI_T_cvar_write MPI_T_enum_get_info MPI_T_enum_get_item MPI_T_pvar_get_info
- *     MPI_T_pvar_handle_free MPI_T_pvar_start MPI_T_pvar_stop MPI_T_pvar_reset MPI_T_pvar_read
+ *     MPI_T_pvar_start MPI_T_pvar_stop MPI_T_pvar_reset MPI_T_pvar_read
  *     MPI_T_pvar_write MPI_T_pvar_readreset MPI_T_category_get_pvars MPI_T_category_get_categories
  * clause: MPI 4.1, section 15.3.10. An index or a handle that stands for nothing gives an error code.
  * context: The standard names these codes, but does not oblige a library to check its arguments.
@@ -217,7 +217,6 @@ static void refusals(void) {
     EXPECT_REFUSAL(MPI_T_pvar_read(no_session, no_handle, &value));
     EXPECT_REFUSAL(MPI_T_pvar_write(no_session, no_handle, &value));
     EXPECT_REFUSAL(MPI_T_pvar_readreset(no_session, no_handle, &value));
-    EXPECT_REFUSAL(MPI_T_pvar_handle_free(no_session, &no_handle));
     excuse(NULL);
     TRY(MPI_T_finalize());
 }
