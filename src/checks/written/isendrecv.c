@@ -35,3 +35,15 @@ static void replace(void) {
     EXPECT(data[1], -LEFT - 1);
     EXPECT(data[2], 1000 + LEFT);
 }
+
+/* check: requests/send-and-receive
+ * ranks: all
+ * clause: MPI 4.1, section 3.7.2. When the one request is complete, the message has arrived.
+ */
+static void exchange(void) {
+    int received = -1;
+    MPI_Request request = MPI_REQUEST_NULL;
+    TEST(MPI_Isendrecv(&rank, 1, MPI_INT, RIGHT, TAG, &received, 1, MPI_INT, LEFT, TAG, world, &request));
+    TRY(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    EXPECT(received, LEFT);
+}
