@@ -1,11 +1,15 @@
 //! Probes the MPI, and generates what lets src/ call exactly the symbols that it has.
 
+#[path = "build/dispatch.rs"]
+mod dispatch;
 #[path = "build/gate.rs"]
 mod gate;
 #[path = "build/guard.rs"]
 mod guard;
 #[path = "build/shim.rs"]
 mod shim;
+#[path = "build/written.rs"]
+mod written;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -27,6 +31,8 @@ fn build() -> Result<(), Box<dyn Error>> {
     let shim = shim::build(&mpi, &findings, &out)?;
     gate::withdraw_benchmarks(&mut findings.report, &shim.uncallable);
     fs::write(out.join("shim.rs"), shim.bindings + &guard::assertions(&findings))?;
+    fs::write(out.join("dispatch.rs"), shim.dispatch)?;
+    fs::write(out.join("written.rs"), written::build(&shim.compiler, &findings.report, &out)?)?;
     fs::write(out.join("gate.rs"), gate::definition(&findings.report, &shim.uncallable))?;
     fs::write(out.join("report.json"), findings.report.render(Format::Json, true))?;
 

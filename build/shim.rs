@@ -7,6 +7,8 @@ use std::path::Path;
 
 use mpimark_probe::{Findings, Mpi};
 
+use crate::dispatch;
+
 const SOURCE: &str = "src/mpi/shim.c";
 const HEADER: &str = "src/mpi/shim.h";
 
@@ -15,6 +17,10 @@ pub struct Shim {
     pub bindings: String,
     /// Procedures that C can call and Rust cannot: macros that do work of their own, and inline functions.
     pub uncallable: BTreeSet<String>,
+    /// See [`dispatch::definition`].
+    pub dispatch: String,
+    /// Set up for C that calls this MPI, with a `HAS_` macro for each symbol that it has.
+    pub compiler: cc::Build,
 }
 
 pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn Error>> {
@@ -30,7 +36,8 @@ pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn
 
     // rustc's linker cannot read the C compiler's link-time-optimisation objects.
     let flags = mpi.compile_flags().into_iter().chain(prelude.clone()).chain(["-fno-lto".into()]);
-    cc::Build::new().file(SOURCE).flags(flags).try_compile("mpimark_shim")?;
+    let mut compiler = cc::Build::new();
+    compiler.flags(flags).clone().file(SOURCE).try_compile("mpimark_shim")?;
 
     // Binding every procedure, not only those of mpi-ext.h, shows which of them Rust can call.
     let procedures = available.into_iter().filter(|name| name.contains(char::is_lowercase));
@@ -48,10 +55,11 @@ pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn
         .to_string();
 
     let is_bound = |name: &str| items.contains(&format!("fn {name} ("));
-    let (mut exports, mut uncallable) = (String::new(), BTreeSet::new());
+    let (mut exports, mut callable, mut uncallable) = (String::new(), BTreeSet::new(), BTreeSet::new());
     for (name, target) in targets {
         if let Some(bound) = [target, name].into_iter().find(|name| is_bound(name)) {
             exports += &format!("{bound} as {name}, ");
+            callable.insert((name, bound));
         } else if !is_bound(&name.replacen("MPI_", "mpimark_", 1)) {
             uncallable.insert(name.to_owned());
         }
@@ -61,5 +69,5 @@ pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn
         "#[allow(warnings, unsafe_code, clippy::all)]\nmod shim {{\nuse mpi_sys::*;\n{items}\n}}\n\
          #[allow(unused_imports)]\npub use shim::{{{exports}*}};\n"
     );
-    Ok(Shim { bindings, uncallable })
+    Ok(Shim { bindings, uncallable, dispatch: dispatch::definition(&items, &callable), compiler })
 }

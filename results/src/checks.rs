@@ -40,6 +40,29 @@ pub struct CheckResult {
     /// Whether it is a failure that `--expect` accepts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub expected: bool,
+    /// For a failure, each different thing that went wrong. The verdict and the detail are those of the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fault {
+    /// Faults with the same cause and verdict are likely to be one fault of the library.
+    pub cause: String,
+    pub verdict: Verdict,
+    pub detail: String,
+    /// What a reader should know before blaming the library.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// The path of a C program that shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproducer: Option<String>,
+}
+
+impl Fault {
+    pub fn new(cause: &str, verdict: Verdict, detail: &str) -> Self {
+        Self { cause: cause.into(), verdict, detail: detail.into(), notes: Vec::new(), reproducer: None }
+    }
 }
 
 /// Behaviour that the standard leaves open, and that is therefore never a failure.

@@ -9,6 +9,7 @@ pub mod commands;
 mod compare;
 mod contrast;
 mod error;
+mod faults;
 pub mod file;
 mod groups;
 mod html;
@@ -30,7 +31,7 @@ pub mod stats;
 pub mod text_file;
 pub mod write;
 
-pub use checks::{CheckResult, CheckResults, Observation, Verdict};
+pub use checks::{CheckResult, CheckResults, Fault, Observation, Verdict};
 pub use error::{Error, ErrorKind};
 pub use key::Key;
 pub use library::Library;

@@ -1,14 +1,14 @@
 //! One check: what it tests, how MPI must be started for it, and its body.
 
+use super::context::Context;
+use super::generated::{MOST_RANKS, Pool};
+use super::reproducer::Listing;
 use crate::built;
-use crate::error::{JobError, JobResult, Kind, Result};
+use crate::error::{Error, JobError, JobResult, Kind, Result};
 use crate::job::{Job, Part};
-use crate::mpi::{Comm, Runtime, Startup};
+use crate::mpi::Startup;
 
-/// Called now and then by a long check, to show that it is getting on.
-pub type Heartbeat = fn() -> Result<()>;
-
-type Body = Box<dyn Fn(&Job, Heartbeat) -> JobResult<String>>;
+type Body = Box<dyn Fn(&Job, &Context) -> JobResult<String>>;
 
 pub struct Check {
     /// A path such as `persistent/gather`, any beginning of which selects it.
@@ -18,8 +18,37 @@ pub struct Check {
     pub launch: Launch,
     /// Its remark describes the library, and no outcome is a failure.
     pub is_observation: bool,
-    takes_two: bool,
+    pub ranks: Ranks,
+    pub uses_files: bool,
+    pub reproduction: Reproduction,
+    /// The likely cause of a failure, where other checks share it.
+    pub cause: Option<String>,
+    /// What to say with a failure.
+    pub context: Option<&'static str>,
+    /// Symbols that merely set the scene, and that the library lacks.
+    pub(super) lacking: Option<&'static str>,
     body: Body,
+}
+
+/// Which of a job's ranks it uses.
+#[derive(Clone, Copy)]
+pub enum Ranks {
+    All,
+    Two,
+    /// Up to [`MOST_RANKS`].
+    Few {
+        fewest: usize,
+    },
+}
+
+/// Where the C for a failure comes from.
+pub enum Reproduction {
+    None,
+    Written(Listing),
+    /// The check is this pool, and has no body.
+    Generated(Pool),
+    /// The cases of this pool make the same calls.
+    Like(Pool),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +71,12 @@ impl Check {
             symbols: symbols.iter().map(|&symbol| symbol.into()).collect(),
             launch: Launch::Shared(Startup::PLAIN),
             is_observation: false,
-            takes_two: false,
+            ranks: Ranks::All,
+            uses_files: false,
+            reproduction: Reproduction::None,
+            cause: None,
+            context: None,
+            lacking: None,
             body: Box::new(move |job, _| Ok(body(job).map(|()| String::new())?)),
         }
     }
@@ -51,23 +85,28 @@ impl Check {
     pub(super) fn collective(
         name: impl Into<String>,
         symbols: &[&str],
-        body: impl Fn(&Job, Heartbeat) -> JobResult<String> + 'static,
+        body: impl Fn(&Job, &Context) -> JobResult<String> + 'static,
     ) -> Self {
         Self { body: Box::new(body), ..Self::new(name, symbols, |_| Ok(())) }
     }
 
-    /// One that needs only the world.
-    pub(super) fn in_world(name: &str, symbols: &[&str], body: fn(&Comm) -> Result<()>) -> Self {
-        Self::new(name, symbols, move |job| body(job.world()))
+    pub(super) fn generated(pool: Pool) -> Self {
+        let check = Self::new(&pool.name, &[], |_| Err(Error::bug("a pool was run without a search")));
+        let launch = Launch::Shared(Startup { session: pool.is_session, ..Startup::PLAIN });
+        let (symbols, uses_files) = (pool.symbols.clone(), pool.uses_files());
+        Self { symbols, launch, uses_files, reproduction: Reproduction::Generated(pool), ..check }
     }
 
-    pub(super) fn in_own_launch(
-        startup: Startup,
-        name: &str,
-        symbols: &[&str],
-        body: fn(&Runtime) -> Result<()>,
-    ) -> Self {
-        Self::new(name, symbols, move |job| body(job.runtime)).launched(Launch::Own(startup))
+    pub fn pool(&self) -> Option<&Pool> {
+        if let Reproduction::Generated(pool) = &self.reproduction { Some(pool) } else { None }
+    }
+
+    pub(super) fn like(self, pool: Pool) -> Self {
+        Self { reproduction: Reproduction::Like(pool), ..self }
+    }
+
+    pub(super) fn caused_by(self, cause: impl Into<String>) -> Self {
+        Self { cause: Some(cause.into()), ..self }
     }
 
     pub(super) fn observation(self) -> Self {
@@ -75,7 +114,7 @@ impl Check {
     }
 
     pub(super) fn between_two(self) -> Self {
-        Self { takes_two: true, ..self }
+        Self { ranks: Ranks::Two, ..self }
     }
 
     pub(super) fn launched(self, launch: Launch) -> Self {
@@ -92,24 +131,39 @@ impl Check {
     /// Fails if the library lacks what the check is about, or a session that it needs.
     pub fn is_present(&self) -> Result<()> {
         built::require(self.symbols.iter().filter(|symbol| built::report().symbols.contains_key(*symbol)))?;
+        self.lacking.map_or(Ok(()), |symbols| Err(built::lacks(symbols)))?;
         built::require(Startup::SESSION_SYMBOLS.iter().filter(|_| self.startup().session))
     }
 
+    /// How many ranks of a job of this size take part.
+    pub fn ranks_among(&self, size: usize) -> usize {
+        match self.ranks {
+            Ranks::All => size,
+            Ranks::Two => size.min(2),
+            Ranks::Few { .. } => size.min(MOST_RANKS),
+        }
+    }
+
     /// Collective. Wrong data, on whichever rank, comes back as an error that all ranks share.
-    pub fn perform(&self, job: &Job, heartbeat: Heartbeat) -> JobResult<String> {
-        let body = |job: &Job| match (self.body)(job, heartbeat) {
+    pub fn perform(&self, job: &Job, context: &Context) -> JobResult<String> {
+        let part = match self.ranks {
+            Ranks::Few { fewest } if job.world().size() < fewest => {
+                return Err(JobError::Shared(Error::lacking(format!("needs {fewest} ranks"))));
+            }
+            Ranks::Few { .. } => Part::Few(MOST_RANKS),
+            Ranks::Two => Part::Pair,
+            Ranks::All => Part::Whole,
+        };
+        job.in_part(part, |job| self.perform_on_any_ranks(job, context))
+    }
+
+    pub fn perform_on_any_ranks(&self, job: &Job, context: &Context) -> JobResult<String> {
+        match (self.body)(job, context) {
             Err(JobError::Local(error)) if error.kind == Kind::Finding => {
                 job.world().agree(Err(error.about(format_args!("rank {}", job.world().rank()))))
             }
             Err(error) => Err(error),
             Ok(remark) => job.world().agree(Ok(remark)),
-        };
-        if self.takes_two { job.in_part(Part::Pair, body) } else { body(job) }
+        }
     }
-}
-
-/// A standard symbol, or its `MPIX_` form if the library has only that.
-pub fn symbol_in_use(standard: &str) -> String {
-    let (extension, report) = (standard.replacen("MPI_", "MPIX_", 1), built::report());
-    if !report.has(standard) && report.has(&extension) { extension } else { standard.into() }
 }

@@ -6,6 +6,7 @@ use std::ffi::{c_int, c_long};
 
 use super::check::Check;
 use super::expect::expect;
+use super::generated::Pool;
 use crate::error::Result;
 use crate::mpi::Element;
 use crate::mpi::ffi::{self, narrow};
@@ -23,6 +24,8 @@ pub fn all() -> Vec<Check> {
         .map(|(name, element, native, packed)| {
             let symbols = ["MPI_Pack_external", "MPI_Pack_external_size"];
             Check::new(format!("external32/{name}"), &symbols, move |_| pack(element, &native, &packed))
+                .like(Pool::standing_in("packing").with("call", symbols[0]).with("element", element.name))
+                .caused_by("external32")
         })
         .collect()
 }

@@ -30,6 +30,9 @@ const PATHS: &[(&str, &[&str])] = &[
     ("cas_latency", &["MPI_Compare_and_swap"]),
 ];
 
+const OFTEN_LEFT_OUT: &str = "The standard does not require this call to take GPU memory, and a CUDA-aware library \
+                              may document it as unsupported, as Open MPI does.";
+
 pub fn all(assume_gpu_aware: bool) -> Vec<Check> {
     let mut checks = Vec::new();
     for place in [Place::Device, Place::Managed] {
@@ -38,9 +41,14 @@ pub fn all(assume_gpu_aware: bool) -> Vec<Check> {
         let settings =
             Settings { accelerator: Some(Accelerator { place, ends: None }), assume_gpu_aware, ..brief() };
         for &(leaf, symbols) in PATHS {
-            checks.extend(
-                benchmarks::find(leaf).map(|it| measured::check(name(leaf), symbols, it, settings.clone())),
-            );
+            let check =
+                benchmarks::find(leaf).map(|it| measured::check(name(leaf), symbols, it, settings.clone()));
+            let is_often_left_out =
+                ["acc_", "fop_", "cas_", "iallreduce"].iter().any(|part| leaf.contains(part));
+            checks.extend(check.map(|mut check| {
+                check.context = is_often_left_out.then_some(OFTEN_LEFT_OUT);
+                check
+            }));
         }
     }
     checks

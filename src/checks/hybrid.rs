@@ -5,28 +5,24 @@
 use std::ffi::c_int;
 use std::thread;
 
-use super::check::Check;
+use super::check::{Check, Launch};
 use super::expect::expect_all;
+use super::generated::Pool;
 use crate::error::{Error, Kind, Result};
 use crate::mpi::ffi::{self, narrow};
 use crate::mpi::{Lock, Runtime, Startup, Threads, Window, WindowKind};
 use crate::random::{key, mix};
 
 pub fn all() -> Vec<Check> {
-    vec![
-        Check::in_own_launch(
-            Startup { threads: Threads::Funneled, ..Startup::PLAIN },
-            "hybrid/funneled",
-            &["MPI_Init_thread", "MPI_Get"],
-            |runtime| fetch_for_workers(runtime, Threads::Funneled),
-        ),
-        Check::in_own_launch(
-            Startup { threads: Threads::Multiple, ..Startup::PLAIN },
-            "hybrid/multiple",
-            &["MPI_Init_thread", "MPI_Get"],
-            |runtime| fetch_for_workers(runtime, Threads::Multiple),
-        ),
-    ]
+    let check = |(name, threads)| {
+        let (startup, symbols) = (Startup { threads, ..Startup::PLAIN }, ["MPI_Init_thread", "MPI_Get"]);
+        let pool =
+            Pool::standing_in("one-sided calls").with("call", "MPI_Get").with("window", "MPI_Win_allocate");
+        Check::new(name, &symbols, move |job| fetch_for_workers(job.runtime, threads))
+            .launched(Launch::Own(startup))
+            .like(pool.with("synchronization", "MPI_Win_lock_all").with("flush", "MPI_Win_flush"))
+    };
+    [("hybrid/funneled", Threads::Funneled), ("hybrid/multiple", Threads::Multiple)].map(check).into()
 }
 
 const WORKERS: usize = 8;

@@ -1,6 +1,9 @@
 //! Checks that are validated benchmarks: a few starts at a few sizes, with new data each time.
 
-use super::check::{Check, Heartbeat, symbol_in_use};
+use super::check::Check;
+use super::context::Heartbeat;
+use super::generated::{Pool, of_operation};
+use super::symbols::symbol_in_use;
 use crate::benchmarks::suite::collective::CollectiveCall;
 use crate::benchmarks::suite::one_sided::{self, Call};
 use crate::benchmarks::{
@@ -50,9 +53,9 @@ impl Listener for Monitor {
 }
 
 pub fn check(name: String, symbols: &[&str], benchmark: &'static Benchmark, settings: Settings) -> Check {
-    let check = Check::collective(name, symbols, move |job, heartbeat| {
+    let check = Check::collective(name, symbols, move |job, context| {
         let plan = job.world().agree(Plan::new(benchmark, settings.clone()))?;
-        let mut monitor = Monitor { heartbeat, failed_types: Vec::new() };
+        let mut monitor = Monitor { heartbeat: context.heartbeat, failed_types: Vec::new() };
         match (benchmarks::run(job, &plan, &mut monitor), &monitor.failed_types[..]) {
             (Err(JobError::Shared(error)), [_, also @ ..])
                 if error.kind == Kind::Finding && !also.is_empty() =>
@@ -89,20 +92,29 @@ pub fn all() -> Vec<Check> {
     two_sided.into_iter().chain(one_sided).chain(collectives).flatten().flatten().collect()
 }
 
-fn large_count(benchmark: &'static Benchmark) -> Check {
+/// `plain` is the check of the same calls with int counts, and `pool` has its cases.
+fn large_count(benchmark: &'static Benchmark, plain: &Check, pool: Pool) -> Check {
     let symbols: Vec<String> =
         benchmark.traffic.carriers().iter().map(|symbol| format!("{symbol}_c")).collect();
     let symbols: Vec<&str> = symbols.iter().map(String::as_str).collect();
-    check(
-        format!("large-count/{}", benchmark.name),
-        &symbols,
-        benchmark,
-        Settings { large_count: true, ..brief() },
-    )
+    let (name, settings) =
+        (format!("large-count/{}", benchmark.name), Settings { large_count: true, ..brief() });
+    let mut check = check(name, &symbols, benchmark, settings).like(pool.with("large counts", ""));
+    check.cause.clone_from(&plain.cause);
+    check
 }
 
 fn two_sided(benchmark: &'static Benchmark, name: &str) -> Vec<Check> {
-    vec![check(name.into(), &benchmark.traffic.carriers(), benchmark, brief()), large_count(benchmark)]
+    let carriers = benchmark.traffic.carriers();
+    let pool = match carriers[..] {
+        [send, receive] => Pool::standing_in("messages").with("send", send).with("receive", receive),
+        _ => Pool::standing_in("shifts").with("call", carriers[0]),
+    };
+    let plain = check(name.into(), &carriers, benchmark, brief())
+        .like(pool.clone())
+        .caused_by(carriers.join(" and "));
+    let large = large_count(benchmark, &plain, pool);
+    vec![plain, large]
 }
 
 fn collective(
@@ -115,14 +127,20 @@ fn collective(
         Form::Persistent => format!("persistent/{}", operation.name),
         _ => format!("collective/{}", benchmark.name),
     };
-    let mut checks = vec![check(name, &symbol, benchmark, brief())];
-    if operation.flow != Flow::Nothing {
-        checks.push(check(format!("zero-length/{}", benchmark.name), &symbol, benchmark, at_size(0)));
-        checks.push(large_count(benchmark));
+    let plain = check(name, &symbol, benchmark, brief()).caused_by(&in_use);
+    if operation.flow == Flow::Nothing {
+        return vec![plain];
     }
+    let pool = Pool::of_collective(operation, form).only_varying_data();
+    let empty = check(format!("zero-length/{}", benchmark.name), &symbol, benchmark, at_size(0));
+    let (empty, large) =
+        (empty.like(pool.clone().with("no data", "")), large_count(benchmark, &plain, pool.clone()));
+    let mut checks = vec![plain.like(pool.clone()), empty.caused_by(&in_use), large];
     if (operation.flow, form) == (Flow::Allreduce, Form::Blocking) {
         let sweep = |&op: &Op| {
             check(format!("reduction/{}", bare(op.name())), &symbol, benchmark, over_all_types(op, benchmark))
+                .like(pool.clone().with("operation", op.name()))
+                .caused_by(of_operation(op.name(), "reductions"))
         };
         checks.extend(Op::ALL.iter().filter(|op| ![Op::Replace, Op::NoOp].contains(op)).map(sweep));
     }
@@ -130,20 +148,18 @@ fn collective(
 }
 
 fn one_sided(benchmark: &'static Benchmark, call: Call) -> Vec<Check> {
-    let mut checks = Vec::from_iter(call.has_count().then(|| large_count(benchmark)));
+    let (mut checks, pool) = (Vec::new(), Pool::standing_in("one-sided calls").with("call", call.symbol()));
     for &(kind_name, kind) in WindowKind::NAMED {
         let within =
             |settings, mode| Settings { window_kind: Some(kind), synchronization: Some(mode), ..settings };
         let stem = format!("{}/{kind_name}", bare(call.symbol()));
+        let pool = pool.clone().with("window", kind.symbols()[0]);
         if !call.is_atomic() {
             for &(mode_name, mode) in Synchronization::NAMED {
                 let symbols = [&[call.symbol()], mode.symbols()].concat();
-                checks.push(check(
-                    format!("one-sided/{stem}/{mode_name}"),
-                    &symbols,
-                    benchmark,
-                    within(brief(), mode),
-                ));
+                let name = format!("one-sided/{stem}/{mode_name}");
+                let check = check(name, &symbols, benchmark, within(brief(), mode));
+                checks.push(check.like(with_epoch(pool.clone(), mode)).caused_by(call.symbol()));
             }
             continue;
         }
@@ -151,9 +167,24 @@ fn one_sided(benchmark: &'static Benchmark, call: Call) -> Vec<Check> {
             let settings = within(over_all_types(op, benchmark), Synchronization::Fence);
             let suffix = if call.compares() { String::new() } else { format!("/{}", bare(op.name())) };
             if op != Op::NoOp || call.fetches() {
-                checks.push(check(format!("atomics/{stem}{suffix}"), &[call.symbol()], benchmark, settings));
+                let check = check(format!("atomics/{stem}{suffix}"), &[call.symbol()], benchmark, settings);
+                let cause = if call.compares() {
+                    call.symbol().into()
+                } else {
+                    of_operation(op.name(), "one-sided calls")
+                };
+                checks.push(check.like(pool.clone().with("operation", op.name())).caused_by(cause));
             }
         }
     }
-    checks
+    let large = call.has_count().then(|| large_count(benchmark, &checks[0], pool));
+    large.into_iter().chain(checks).collect()
+}
+
+fn with_epoch(pool: Pool, mode: Synchronization) -> Pool {
+    match mode.symbols() {
+        [flush, lock, _] => pool.with("synchronization", lock).with("flush", flush),
+        [_, start, _, _] => pool.with("synchronization", start),
+        symbols => pool.with("synchronization", symbols[0]),
+    }
 }

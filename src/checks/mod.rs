@@ -1,5 +1,6 @@
-//! Does a feature that links also work? Each check is a short use of it whose outcome is known. A file here
-//! holds one topic: its checks' names and symbols, and their bodies.
+//! Does a feature that links also work? Each check is a short use of it whose outcome is known. They are of three
+//! kinds: [`generated`] from pools of cases, [`written`] in C, and in Rust on top of the benchmarks' own code, one
+//! topic a file.
 //!
 //! A check finishes its communication before it judges, so that a wrong value leaves no rank waiting.
 
@@ -10,30 +11,30 @@
     reason = "the arguments of a call that the library lacks go unused"
 )]
 
-mod buffers;
 mod check;
-mod communicators;
-mod errors;
+mod context;
 mod expect;
 mod external32;
+pub mod generated;
 mod gpu;
+mod harness;
 mod hybrid;
-mod info;
-mod isendrecv;
-mod large_count;
 mod measured;
 mod observations;
-mod partitioned;
-mod queries;
-mod raw;
+pub mod reproducer;
 mod ring;
 mod startup;
+mod symbols;
 mod windows;
+mod written;
 
 use std::time::Duration;
 
-pub use check::{Check, Launch};
+pub use check::{Check, Launch, Ranks, Reproduction};
+pub use context::Context;
+pub use harness::on_excuse;
 pub use startup::PLAIN_START;
+pub use symbols::newer_than_claimed;
 
 /// How long a check may go without progress before it counts as a hang.
 pub const PATIENCE: Duration = Duration::from_secs(10);
@@ -41,14 +42,8 @@ pub const PATIENCE: Duration = Duration::from_secs(10);
 pub fn all(assume_gpu_aware: bool) -> Vec<Check> {
     let topics = [
         measured::all(),
-        partitioned::all(),
-        isendrecv::all(),
-        large_count::all(),
-        info::all(),
-        communicators::all(),
-        buffers::all(),
-        queries::all(),
-        errors::all(),
+        written::all(),
+        generated::pools::all().into_iter().map(Check::generated).collect(),
         startup::all(),
         hybrid::all(),
         external32::all(),

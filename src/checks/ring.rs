@@ -1,8 +1,10 @@
 //! Neighbour all-to-all on a Cartesian ring of two, where the left and the right neighbour are one rank.
 //! What goes left must still arrive from the right.
 
-use super::check::{Check, symbol_in_use};
+use super::check::Check;
 use super::expect::expect;
+use super::generated::{Pool, SHORT_PERIODIC_AXIS};
+use super::symbols::symbol_in_use;
 use crate::benchmarks::suite::collective::CollectiveCall;
 use crate::error::Result;
 use crate::mpi::collective::{CallOptions, Collective, Flow, Form, Operation};
@@ -12,7 +14,9 @@ pub fn all() -> Vec<Check> {
     let check = |call @ CollectiveCall { operation, form }| {
         let (name, symbol) =
             (format!("two-rank-ring/{}", call.name()), symbol_in_use(operation.symbol(form)));
-        Check::new(name, &[&symbol], move |job| exchange(job.world(), operation, form)).between_two()
+        let pool = Pool::of_collective(operation, form).only_varying_data().with("topology is periodic", "");
+        let check = Check::new(name, &[&symbol], move |job| exchange(job.world(), operation, form));
+        check.between_two().like(pool.with("topology is", "a line of two")).caused_by(SHORT_PERIODIC_AXIS)
     };
     CollectiveCall::all().filter(|call| call.operation.flow == Flow::NeighborAlltoall).map(check).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::check::Check;
 use super::expect::{expect, expect_all};
+use super::generated::Pool;
 use crate::error::Result;
 use crate::measure::Pulse;
 use crate::mpi::{Buffer, Comm, Element, Lock, Message, Op, Payload, Target, Window, WindowKind};
@@ -20,6 +21,7 @@ pub fn all() -> Vec<Check> {
             Check::new(format!("windows/{kind_name}/{name}"), &[kind.symbols()[0], symbol], move |job| {
                 body(job.world(), kind)
             })
+            .like(Pool::standing_in("one-sided calls").with("window", kind.symbols()[0]).with("call", symbol))
         })
     };
     WindowKind::NAMED.iter().flat_map(checks_of).collect()

@@ -1,5 +1,7 @@
 //! Which of a job's ranks do work that cannot use them all.
 
+use std::collections::HashMap;
+
 use mpimark_results::{Rank, Run};
 
 use super::provenance::hosts_of;
@@ -11,16 +13,26 @@ pub enum Part {
     Pair,
     /// All but the last of an odd number.
     Even,
+    /// At most so many, on as many hosts as can be.
+    Few(usize),
 }
 
 impl Part {
     /// Whether it is the whole of a job of this size. A lone rank has no parts.
     pub(super) fn is_whole(self, ranks: usize) -> bool {
-        ranks <= 2 || self == Self::Whole || (self == Self::Even && ranks.is_multiple_of(2))
+        match self {
+            Self::Whole => true,
+            Self::Pair => ranks <= 2,
+            Self::Even => ranks <= 2 || ranks.is_multiple_of(2),
+            Self::Few(most) => ranks <= most,
+        }
     }
 
     /// For each of these ranks, whether it takes part. Rank 0 always does.
     pub(super) fn members(self, ranks: &[Rank]) -> Vec<bool> {
+        if let Self::Few(most) = self {
+            return spread(ranks, most);
+        }
         let partner = ranks.iter().position(|rank| rank.host != ranks[0].host).unwrap_or(1);
         let is_member = |rank| match self {
             _ if self.is_whole(ranks.len()) => true,
@@ -41,6 +53,18 @@ impl Part {
     }
 }
 
+/// Two ranks of each host first, so that both the network and shared memory are used.
+fn spread(ranks: &[Rank], most: usize) -> Vec<bool> {
+    let mut seen: HashMap<&str, usize> = HashMap::new();
+    let mut order = Vec::from_iter(0..ranks.len());
+    order.sort_by_cached_key(|&rank| {
+        *seen.entry(&ranks[rank].host).and_modify(|count| *count += 1).or_default() / 2
+    });
+    let mut members = vec![false; ranks.len()];
+    order.into_iter().take(most).for_each(|rank| members[rank] = true);
+    members
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -55,5 +79,6 @@ mod tests {
         let pairs = ["aabb", "abca", "aaa", "a"].map(|hosts| members(Part::Pair, hosts));
         assert_eq!(pairs, ["x-x-", "xx--", "xx-", "x"]);
         assert_eq!(["abc", "abcd"].map(|hosts| members(Part::Even, hosts)), ["xx-", "xxxx"]);
+        assert_eq!(["aaabbb", "aaaaab"].map(|hosts| members(Part::Few(4), hosts)), ["xx-xx-", "xxx--x"]);
     }
 }

@@ -60,6 +60,8 @@ pub enum Record {
     Row(Box<Row>),
     /// One round of `links`, or one retest.
     Links(Vec<Placed>),
+    /// Whatever a task and its tracker have to say to each other.
+    Note(serde_json::Value),
     /// A long task is getting on.
     Progress,
     /// All ranks have left the task, and the next one begins. With a remark, or an error that all survived.

@@ -71,6 +71,13 @@ pub trait Tracker<T> {
         Ok(())
     }
     fn links(&mut self, _links: &[Placed]) {}
+    fn note(&mut self, _note: serde_json::Value) -> Result<()> {
+        Ok(())
+    }
+    /// A shorter time than the usual one after which the task under way counts as hung.
+    fn patience(&self) -> Option<Duration> {
+        None
+    }
     /// With a remark, or with an error that all ranks survived.
     fn done(&mut self, task: &T, outcome: Result<String>) -> Result<()>;
     /// May come after `done`, if the task tests how MPI ends and it ended badly.

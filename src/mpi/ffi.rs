@@ -41,23 +41,14 @@ macro_rules! call_in_session {
     };
 }
 
-/// A constant that the library may lack, by its name in C and in the shim.
-macro_rules! constant {
-    ($name:ident as $shim:ident: $type:ty) => {
-        gate!($name, { $crate::error::Result::<$type>::Ok($crate::mpi::ffi::$shim as $type) }, {
-            $crate::error::Result::<$type>::Err($crate::built::lacks(stringify!($name)))
-        })
-    };
-}
-
 #[inline]
-pub fn check(call: &'static str, code: c_int) -> Result<()> {
+pub fn check(call: &str, code: c_int) -> Result<()> {
     // The standard fixes MPI_SUCCESS at 0.
     if code == 0 { Ok(()) } else { Err(failure(call, code)) }
 }
 
 #[cold]
-fn failure(call: &str, code: c_int) -> Error {
+pub fn failure(call: &str, code: c_int) -> Error {
     super::buffer::quarantine();
     let mut description = Text::new(mpimark_MAX_ERROR_STRING as c_int);
     let mut class = code;

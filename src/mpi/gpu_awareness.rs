@@ -26,11 +26,18 @@ fn ask_by_type() -> Result<Option<Result<bool, c_int>>> {
     gate!(
         MPIX_GPU_query_support,
         {
-            let kind = constant!(MPIX_GPU_SUPPORT_CUDA as mpimark_GPU_SUPPORT_CUDA: c_int)?;
-            let mut is_supported = 0;
-            // SAFETY: the query writes one int.
-            let code = unsafe { ffi::MPIX_GPU_query_support(kind, &mut is_supported) };
-            Ok(Some(if code == 0 { Ok(is_supported != 0) } else { Err(code) }))
+            gate!(
+                MPIX_GPU_SUPPORT_CUDA,
+                {
+                    let mut is_supported = 0;
+                    // SAFETY: the query writes one int.
+                    let code = unsafe {
+                        ffi::MPIX_GPU_query_support(ffi::mpimark_GPU_SUPPORT_CUDA as c_int, &mut is_supported)
+                    };
+                    Ok(Some(if code == 0 { Ok(is_supported != 0) } else { Err(code) }))
+                },
+                { Err(crate::built::lacks("MPIX_GPU_SUPPORT_CUDA")) }
+            )
         },
         { Ok(None) }
     )

@@ -57,3 +57,25 @@ impl Drop for Sleepers {
         }
     }
 }
+
+/// Many libraries spin while they wait. With more ranks than cores, each message then costs a time slice of
+/// milliseconds. This asks for the shortest slice, and starts a thread whose waking lets the scheduler act on it.
+/// Unlike a timer's signal, that interrupts no system call of the library.
+pub fn take_short_turns() {
+    const TURN: std::time::Duration = std::time::Duration::from_micros(100);
+
+    // SAFETY: the structure is plain integers, and the kernel only reads it. One that refuses keeps its slices.
+    unsafe {
+        let mut attributes: libc::sched_attr = std::mem::zeroed();
+        attributes.size = size_of_val(&attributes) as u32;
+        attributes.sched_nice = libc::getpriority(libc::PRIO_PROCESS, 0);
+        attributes.sched_runtime = TURN.as_nanos() as u64;
+        libc::syscall(libc::SYS_sched_setattr, 0, &attributes, 0);
+    }
+    // Without the thread the checks are only slower.
+    let _ = std::thread::Builder::new().spawn(|| {
+        loop {
+            std::thread::sleep(TURN);
+        }
+    });
+}

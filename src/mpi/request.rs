@@ -144,39 +144,13 @@ impl InFlight<'_> {
         Ok(done != 0)
     }
 
-    #[inline]
-    fn partition(&self, index: usize) -> Result<c_int> {
-        if index < self.0.partitions {
-            narrow(index)
-        } else {
-            Err(Error::bug("a request has no such partition"))
-        }
-    }
-
     /// Marks one partition of a partitioned send as ready.
     #[inline]
     pub fn ready(&mut self, partition: usize) -> Result<()> {
+        if partition >= self.0.partitions {
+            return Err(Error::bug("a request has no such partition"));
+        }
         // SAFETY: the request is live.
-        unsafe { call!(MPI_Pready(self.partition(partition)?, self.0.raw[0])) }
-    }
-
-    pub fn ready_range(&mut self, first: usize, last: usize) -> Result<()> {
-        // SAFETY: the request is live.
-        unsafe { call!(MPI_Pready_range(self.partition(first)?, self.partition(last)?, self.0.raw[0])) }
-    }
-
-    pub fn ready_list(&mut self, partitions: &[usize]) -> Result<()> {
-        let mut list: Vec<c_int> =
-            partitions.iter().map(|&partition| self.partition(partition)).collect::<Result<_>>()?;
-        // SAFETY: the request is live, and the list has that length. Some headers leave out its `const`.
-        unsafe { call!(MPI_Pready_list(narrow(list.len())?, list.as_mut_ptr(), self.0.raw[0])) }
-    }
-
-    /// Whether one partition of a partitioned receive is there.
-    pub fn has_arrived(&mut self, partition: usize) -> Result<bool> {
-        let mut arrived = 0;
-        // SAFETY: the request is live, and MPI writes one int.
-        unsafe { call!(MPI_Parrived(self.0.raw[0], self.partition(partition)?, &mut arrived))? };
-        Ok(arrived != 0)
+        unsafe { call!(MPI_Pready(narrow::<c_int>(partition)?, self.0.raw[0])) }
     }
 }

@@ -4,9 +4,6 @@
 
 #define MPIMARK_DEFINE(type, name) type const mpimark_##name = MPI_##name;
 MPIMARK_CONSTANTS(MPIMARK_DEFINE)
-#ifdef HAS_MPI_BUFFER_AUTOMATIC
-MPIMARK_DEFINE(void *, BUFFER_AUTOMATIC)
-#endif
 
 void mpimark_store_long_double(double value, void *bytes) {
     long double wide = value;

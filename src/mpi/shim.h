@@ -16,29 +16,16 @@
     X(MPI_Datatype, FLOAT) X(MPI_Datatype, DOUBLE) X(MPI_Datatype, LONG_DOUBLE)                    \
     X(MPI_Datatype, C_FLOAT_COMPLEX) X(MPI_Datatype, C_DOUBLE_COMPLEX)                             \
     X(MPI_Datatype, C_LONG_DOUBLE_COMPLEX)                                                         \
-    X(MPI_Datatype, DOUBLE_INT) X(MPI_Op, REPLACE) X(MPI_Op, NO_OP)                                \
+    X(MPI_Op, REPLACE) X(MPI_Op, NO_OP)                                                            \
     X(int, LOCK_SHARED) X(int, LOCK_EXCLUSIVE)                                                     \
     X(void *, IN_PLACE)
 
 #define MPIMARK_DECLARE(type, name) extern type const mpimark_##name;
 MPIMARK_CONSTANTS(MPIMARK_DECLARE)
 
-#ifdef HAS_MPI_BUFFER_AUTOMATIC
-MPIMARK_DECLARE(void *, BUFFER_AUTOMATIC)
-#endif
-
 enum {
 #ifdef HAS_MPIX_GPU_SUPPORT_CUDA
     mpimark_GPU_SUPPORT_CUDA = MPIX_GPU_SUPPORT_CUDA,
-#endif
-#ifdef HAS_MPI_COMM_TYPE_HW_GUIDED
-    mpimark_COMM_TYPE_HW_GUIDED = MPI_COMM_TYPE_HW_GUIDED,
-#endif
-#ifdef HAS_MPI_COMM_TYPE_HW_UNGUIDED
-    mpimark_COMM_TYPE_HW_UNGUIDED = MPI_COMM_TYPE_HW_UNGUIDED,
-#endif
-#ifdef HAS_MPI_COMM_TYPE_RESOURCE_GUIDED
-    mpimark_COMM_TYPE_RESOURCE_GUIDED = MPI_COMM_TYPE_RESOURCE_GUIDED,
 #endif
     mpimark_MAX_ERROR_STRING = MPI_MAX_ERROR_STRING,
     mpimark_LONG_DOUBLE_SIZE = sizeof(long double),

@@ -12,3 +12,4 @@ pub use model::{Effect, Model};
 pub use operand::Terms;
 pub use pattern::Pattern;
 pub use regions::{Regions, Round, Source, guard_pattern};
+pub use value::Value;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::INCOMPLETE;
 use super::xml::{Mark, TestCase, suite};
+use crate::faults::{Group, by_cause};
 use crate::{CheckResult, CheckResults, Verdict};
 
 /// Up to this many checks are listed one by one.
@@ -48,17 +49,30 @@ pub fn text(results: &CheckResults, verbose: bool) -> String {
         text.extend(groups.map(|checks| format!("{:16} {}\n", group(&checks[0].name), tally(checks))));
     }
     text += &observations(results);
-    for check in checks.iter().filter(|check| check.verdict.is_failure()) {
-        let known = if check.expected { " (expected)" } else { "" };
-        text +=
-            &format!("\n{}{known}: {} [{}]\n", check.verdict.name(), check.name, check.symbols.join(", "));
-        text.extend(check.detail.lines().map(|line| format!("    {line}\n")));
-        text.extend(check.command.iter().map(|command| format!("    repeat: {command}\n")));
-    }
+    text.extend(by_cause(results).iter().map(paragraph));
     if !checks.is_empty() {
         text += &format!("\n{} checks: {}\n", checks.len(), tally(checks));
     }
     if results.complete { text } else { text + &format!("This list is {INCOMPLETE}.\n") }
+}
+
+/// A fault as its first check shows it, and the names of the others.
+fn paragraph(group: &Group) -> String {
+    const NAMES_PER_LINE: usize = 2;
+
+    let Group { fault, checks } = group;
+    let (first, known) = (checks[0], if group.is_expected() { " (expected)" } else { "" });
+    let mut lines = Vec::from_iter((fault.cause != first.name).then(|| format!("cause: {}", fault.cause)));
+    lines.extend(fault.detail.lines().map(str::to_owned));
+    lines.extend(fault.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(first.command.iter().map(|command| format!("repeat: {command}")));
+    lines.extend(fault.reproducer.iter().map(|path| format!("reproducer: {path}")));
+    let is_news = |check: &CheckResult| !check.expected && checks.iter().any(|other| other.expected);
+    let name = |check: &&CheckResult| format!("{}{}", check.name, if is_news(check) { " (new)" } else { "" });
+    let names = |some: &[&CheckResult]| Vec::from_iter(some.iter().map(name)).join(", ");
+    lines.extend(checks[1..].chunks(NAMES_PER_LINE).map(|some| format!("also: {}", names(some))));
+    let title = format!("\n{}{known}: {} [{}]\n", fault.verdict.name(), first.name, first.symbols.join(", "));
+    lines.iter().fold(title, |text, line| format!("{text}    {line}\n"))
 }
 
 /// For each question, the operations that gave each answer.

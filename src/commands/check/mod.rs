@@ -1,28 +1,35 @@
 //! `mpimark check`: starts the ranks, and reports on each check.
 
 mod known;
+mod launches;
 mod ledger;
+mod reproducers;
+mod searching;
 mod task;
 
+use std::path::Path;
+
 use known::KnownFailures;
+use launches::{Launches, Placements};
 use ledger::Ledger;
 use mpimark_results::write;
-use task::CheckTask;
+use tempfile::TempDir;
 
 use super::selection::{Names, select};
 use super::worker;
-use crate::checks::{self, Check, Launch, PATIENCE, PLAIN_START};
+use crate::checks::{self, Check, Context, PATIENCE};
 use crate::cli::CheckRequest;
 use crate::error::{Error, JobResult, Result};
-use crate::launch::{Batch, Placement, ProcessLauncher, Progress, Supervisor, Tracker};
-use crate::mpi::Startup;
+use crate::launch::{ProcessLauncher, Record, Supervisor};
 use crate::surroundings;
 
 pub fn check(request: CheckRequest) -> JobResult<()> {
-    let all = checks::all(request.assume_gpu_aware);
-    match &request.launch.launcher.worker {
-        Some(assignment) => worker::serve(assignment, |tasks| task::perform(tasks, &all)),
-        None => Ok(supervise(&request, &all)?),
+    let (all, scratch) = (checks::all(request.assume_gpu_aware), request.scratch.clone().unwrap_or_default());
+    let context = Context { heartbeat: || worker::report(&Record::Progress), scratch };
+    match (&request.launch.launcher.worker, &request.spawned) {
+        (Some(assignment), _) => worker::serve(assignment, |tasks| task::perform(tasks, &all, &context)),
+        (None, Some(name)) => task::perform_as_child(name, &all, &context),
+        (None, None) => Ok(supervise(&request, &all)?),
     }
 }
 
@@ -57,44 +64,31 @@ fn supervise(request: &CheckRequest, all: &[Check]) -> Result<()> {
         ));
     }
     let command = request.launch.launcher.command()?;
-    let placement = request.launch.placement.placements(&command)?.remove(0);
+    let placements = &Placements::new(request.launch.placement.placements(&command)?.remove(0), &command);
     let flags = Vec::from_iter(request.assume_gpu_aware.then(|| "--assume-gpu-aware".to_owned()));
-    let repeat_flags = [flags.clone(), command.as_flags(&placement)].concat();
+    let repeat_flags = |check: &Check| [flags.clone(), command.as_flags(placements.of(check))].concat();
     let mut ledger = Ledger::new(request, &checks, repeat_flags, command.host_file())?;
 
-    let arguments = ["check".into()].into_iter().chain(flags.iter().map(Into::into)).collect();
+    let uses_files = checks.iter().any(|check| check.uses_files && check.is_present().is_ok());
+    let scratch = uses_files.then(|| scratch_folder(request)).transpose()?;
+    let scratch_flag = scratch.iter().flat_map(|folder| ["--scratch".into(), folder.path().into()]);
+    let arguments =
+        ["check".into()].into_iter().chain(flags.iter().map(Into::into)).chain(scratch_flag).collect();
     let patience = request.launch.launcher.timeout.unwrap_or(PATIENCE);
-    let mut supervisor = Supervisor::new(ProcessLauncher::new(command, arguments)?, patience);
-    let outcome = launch_all(&mut supervisor, &placement, &checks, &mut ledger);
+    let supervisor = Supervisor::new(ProcessLauncher::new(command, arguments)?, patience);
+    let outcome = Launches { supervisor, placements, request, ledger: &mut ledger }.perform(&checks);
+    drop(scratch);
     ledger.finish(outcome)
 }
 
-fn launch_all(
-    supervisor: &mut Supervisor<ProcessLauncher>,
-    placement: &Placement,
-    checks: &[&Check],
-    ledger: &mut Ledger,
-) -> Result<()> {
-    let task = |check: &&Check| CheckTask { name: check.name.clone() };
-    let mut present = Vec::new();
-    for check in checks {
-        match check.is_present() {
-            Ok(()) => present.push(*check),
-            Err(error) => ledger.done(&task(check), Err(error))?,
-        }
-    }
-    let is_shared = |check: &Check| matches!(check.launch, Launch::Shared(_));
-    present.sort_by_key(|check| (!is_shared(check), check.startup()));
-    // A control, to tell a launcher that does not work from a way of starting MPI that does not. Its verdict
-    // is reported only if it was selected, and then it is run again.
-    if present.first().is_some_and(|first| first.startup() != Startup::PLAIN) {
-        let tasks = &[CheckTask { name: PLAIN_START.into() }];
-        supervisor.perform(Batch { tasks, placement, tests_start: true, tests_end: true }, ledger)?;
-    }
-    ledger.progress = Progress::new(present.len());
-    present.chunk_by(|a, b| is_shared(a) && a.launch == b.launch).try_for_each(|batch| {
-        let tasks: &[_] = &batch.iter().map(task).collect::<Vec<_>>();
-        let tests_start = batch[0].launch != Launch::Shared(Startup::PLAIN);
-        supervisor.perform(Batch { tasks, placement, tests_start, tests_end: !is_shared(batch[0]) }, ledger)
+/// A new folder for the files of the checks, which goes with all that is in it.
+fn scratch_folder(request: &CheckRequest) -> Result<TempDir> {
+    let new_in = |folder: &Path| tempfile::Builder::new().prefix("mpimark-scratch-").tempdir_in(folder);
+    let made = match &request.scratch {
+        Some(folder) => new_in(folder),
+        None => new_in(Path::new(".")).or_else(|_| new_in(&std::env::temp_dir())),
+    };
+    made.map_err(|error| {
+        Error::machine(format!("cannot make a scratch folder: {error}; name another with --scratch"))
     })
 }

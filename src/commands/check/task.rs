@@ -1,43 +1,81 @@
-//! One check as a task, and the ranks' side of it.
+//! One check or one search as a task, and the ranks' side of it.
 
 use std::fmt::{self, Display};
+use std::sync::Once;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::checks::{Check, Launch};
+use crate::checks::generated::{self, Search};
+use crate::checks::{Check, Context, Launch, on_excuse};
 use crate::commands::worker;
 use crate::error::{Error, JobResult, Result};
 use crate::job::{self, Job};
 use crate::launch::Record;
+use crate::mpi::Startup;
 
 #[derive(Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct CheckTask {
-    pub name: String,
+pub enum CheckTask {
+    Check(String),
+    Search { search: Box<Search>, is_session: bool, time_left: Option<Duration> },
 }
 
 impl Display for CheckTask {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.name.fmt(f)
+        match self {
+            Self::Check(name) => name.fmt(f),
+            Self::Search { .. } => "the generated checks".fmt(f),
+        }
     }
 }
 
-pub fn perform(tasks: &[CheckTask], all: &[Check]) -> JobResult<()> {
-    let find = |task: &CheckTask| {
-        let unknown =
-            || Error::usage(format!("a rank knows no check {task}; is mpimark the same on every host?"));
-        all.iter().find(|check| check.name == task.name).ok_or_else(unknown)
+fn note(note: impl Serialize) -> Result<()> {
+    worker::report(&Record::Note(serde_json::to_value(note).map_err(Error::bug)?))
+}
+
+fn find<'a>(name: &str, all: &'a [Check]) -> Result<&'a Check> {
+    let unknown =
+        || Error::usage(format!("a rank knows no check {name}; is mpimark the same on every host?"));
+    all.iter().find(|check| check.name == name).ok_or_else(unknown)
+}
+
+pub fn perform(tasks: &[CheckTask], all: &[Check], context: &Context) -> JobResult<()> {
+    let startup = match tasks.first().ok_or_else(|| Error::usage("a worker needs a check"))? {
+        CheckTask::Check(name) => {
+            let first = find(name, all)?;
+            if first.launch == Launch::SecondSession {
+                job::with_mpi(first.startup(), |_| Ok(()))?;
+            }
+            first.startup()
+        }
+        CheckTask::Search { is_session, .. } => Startup { session: *is_session, ..Startup::PLAIN },
     };
-    let checks: Vec<&Check> = tasks.iter().map(find).collect::<Result<_>>()?;
-    let first = checks.first().ok_or_else(|| Error::usage("a worker needs a check"))?;
-    if first.launch == Launch::SecondSession {
-        job::with_mpi(first.startup(), |_| Ok(()))?;
-    }
+    // A rank that cannot report fails at its next record.
+    on_excuse(|excuse| drop(note(excuse)));
     let admit = |job: &Job| match job.world().size() {
         ..2 => Err(Error::usage("the checks need at least 2 ranks")),
         _ => Ok(()),
     };
-    worker::perform_all(first.startup(), String::new(), admit, &checks, |job, check| {
-        check.perform(job, || worker::report(&Record::Progress))
+    let first_task = Once::new();
+    worker::perform_all(startup, String::new(), admit, tasks, |job, task| {
+        if !first_task.is_completed() {
+            first_task.call_once(|| ());
+            job.share_cores()?;
+        }
+        match task {
+            CheckTask::Check(name) => find(name, all)?.perform(job, context),
+            CheckTask::Search { search, time_left, .. } => generated::perform(
+                job,
+                context,
+                search,
+                time_left.map(|left| Instant::now() + left),
+                |news| note(news),
+            ),
+        }
     })
+}
+
+/// The part of a process that a check has spawned.
+pub fn perform_as_child(name: &str, all: &[Check], context: &Context) -> JobResult<()> {
+    job::with_mpi(Startup::PLAIN, |job| find(name, all)?.perform_on_any_ranks(job, context).map(drop))
 }

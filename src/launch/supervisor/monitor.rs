@@ -169,6 +169,7 @@ impl<T> Monitor<'_, T> {
                 }
             }
             Record::Links(links) => self.tracker.links(&links),
+            Record::Note(note) => self.tracker.note(note)?,
             Record::Done(outcome) => {
                 let Some((task, later)) = self.tasks[reached.tasks_done..].split_first() else {
                     return Ok(());
@@ -192,7 +193,10 @@ impl<T> Monitor<'_, T> {
     }
 
     fn patience_for_progress(&self, reached: &Milestones) -> Duration {
-        if reached.ranks.is_some() { self.patience } else { self.startup_patience }
+        match reached.ranks {
+            Some(_) => self.tracker.patience().map_or(self.patience, |own| own.min(self.patience)),
+            None => self.startup_patience,
+        }
     }
 
     fn patience_now(&self, reached: &Milestones, signs: &Signs) -> Duration {

@@ -8,5 +8,5 @@ mod table;
 
 pub use call::{CallOptions, Collective, Root};
 pub use flow::Flow;
-pub use operation::{Form, Operation};
+pub use operation::{Form, Operation, Spacing};
 pub use table::OPERATIONS;

@@ -1,0 +1,246 @@
+//! Which case comes next: draw, shrink what fails, confirm it in a fresh launch, and then steer round it.
+//!
+//! The ranks and the supervisor each hold a search, and give it the same outcomes. So when a case crashes or hangs,
+//! the supervisor knows which it was, and new ranks go on from there.
+
+use mpimark_results::Verdict;
+use serde::{Deserialize, Serialize};
+
+use super::case::Setting;
+use super::cases::{self, Built};
+use super::cause::Cause;
+use super::draw::{Choice, Role, Source, hash};
+use super::pools::Pool;
+use super::print;
+use super::shrink::Shrink;
+use crate::checks::reproducer::Listing;
+use crate::random::{key, mix};
+
+/// How often a case is tried in a fresh launch, since its failure may be a race.
+const CONFIRMATIONS: usize = 10;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub verdict: Verdict,
+    pub detail: String,
+}
+
+pub struct Finding {
+    /// The name of the pool.
+    pub check: String,
+    pub cause: Cause,
+    pub detail: String,
+    pub setting: Setting,
+    pub round: u64,
+    /// The case that failed.
+    choices: Vec<Choice>,
+}
+
+impl Finding {
+    pub fn listing(&self) -> Option<Listing> {
+        let Built { program, clause, .. } = cases::build(Source::Replay(&self.choices), self.setting)?;
+        let code = print::function(&program, self.setting.ranks);
+        Some(Listing { code, entry: print::ENTRY, clause, sessions: self.setting.is_session.into() })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Suspicion {
+    failure: Failure,
+    original: Vec<Choice>,
+    /// An earlier case in its launch had failed, and may have damaged the library.
+    is_tainted: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+enum Phase {
+    #[default]
+    Drawing,
+    Shrinking(Suspicion, Shrink),
+    /// The smallest case, and how many tries have passed.
+    Confirming(Suspicion, Vec<Choice>, usize),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Search {
+    pools: Vec<Pool>,
+    seed: u64,
+    round: u64,
+    pool: usize,
+    case: u64,
+    phase: Phase,
+    causes: Vec<Cause>,
+    pub setting: Setting,
+    /// No case of this launch has failed.
+    is_fresh: bool,
+    /// Cases that seemed to hang, and then did not.
+    pub false_hangs: u32,
+}
+
+impl Search {
+    /// A new search that keeps what this one has learnt.
+    pub fn followed_by(self, pools: Vec<Pool>, seed: u64, round: u64) -> Self {
+        Self { pools, seed, round, pool: 0, case: 0, phase: Phase::Drawing, ..self }
+    }
+
+    /// The pool under way, or `None` at the end.
+    pub fn pool(&self) -> Option<&Pool> {
+        self.pools.get(self.pool)
+    }
+
+    pub fn begin_launch(&mut self) {
+        self.is_fresh = true;
+    }
+
+    pub fn needs_fresh_launch(&self) -> bool {
+        matches!(self.phase, Phase::Confirming(..)) && !self.is_fresh
+    }
+
+    pub fn is_drawing(&self) -> bool {
+        matches!(self.phase, Phase::Drawing)
+    }
+
+    pub fn is_confirming_hang(&self) -> bool {
+        matches!(&self.phase, Phase::Confirming(it, ..) if it.failure.verdict == Verdict::Hang)
+    }
+
+    /// Leaves out the rest of the pool under way.
+    pub fn next_pool(&mut self) {
+        (self.pool, self.case, self.phase) = (self.pool + 1, 0, Phase::Drawing);
+    }
+
+    /// The case to run now. One that is `None` counts as passed.
+    pub fn case(&self) -> Option<Built> {
+        match &self.phase {
+            Phase::Drawing => self.draw(),
+            Phase::Shrinking(_, shrink) => self.replay(&shrink.candidate()?),
+            Phase::Confirming(_, smallest, ..CONFIRMATIONS) => self.replay(smallest),
+            Phase::Confirming(suspicion, ..) => self.replay(&suspicion.original),
+        }
+    }
+
+    fn replay(&self, choices: &[Choice]) -> Option<Built> {
+        cases::build(Source::Replay(choices), self.setting)
+    }
+
+    /// A case that has all of a known cause loses one of those choices, so that it can still show other faults.
+    fn draw(&self) -> Option<Built> {
+        let pool = self.pool()?;
+        let seed = key(&[self.seed.wrapping_add(self.round), hash(&pool.name), self.case]);
+        let mut built =
+            cases::build(Source::Seed { seed, pins: &pool.pins, varying: &pool.varying }, self.setting)?;
+        loop {
+            let escapes = |cause: &Cause| {
+                let is_drawn = |it: &&Choice| {
+                    it.role != Role::Pinned && cause.choices.iter().any(|needed| needed.covers(it))
+                };
+                let drawn = Vec::from_iter(built.choices.iter().filter(is_drawn));
+                let escape = drawn.get(mix(seed, 0) as usize % drawn.len().max(1))?;
+                cause.is_part_of(&built.choices).then(|| escape.label.clone())
+            };
+            let Some(label) = self.causes.iter().find_map(escapes) else { return Some(built) };
+            built.choices.retain(|choice| choice.label != label);
+            built = self.replay(&built.choices)?;
+        }
+    }
+
+    /// Takes in what became of [`Self::case`].
+    pub fn record(&mut self, failure: Option<Failure>) -> Option<Finding> {
+        let is_tainted = !self.is_fresh;
+        self.is_fresh &= failure.is_none();
+        let case = failure.as_ref().and_then(|_| self.case()).map(|built| built.choices).unwrap_or_default();
+        match (self.phase.clone(), failure) {
+            (Phase::Drawing, None) => self.next_case(),
+            (Phase::Drawing, Some(failure)) => {
+                let known =
+                    self.causes.iter().find(|it| it.verdict == failure.verdict && it.is_part_of(&case));
+                if let Some(cause) = known.cloned() {
+                    // There was no way round it, so the pool's other cases would meet it too.
+                    let finding = self.finding(cause, case, failure.detail);
+                    self.next_pool();
+                    return finding;
+                }
+                let shrink = Shrink::new(&case);
+                return self.go_on_shrinking(Suspicion { failure, original: case, is_tainted }, shrink);
+            }
+            (Phase::Shrinking(mut suspicion, mut shrink), failure) => {
+                let alike = failure.filter(|failure| failure.verdict == suspicion.failure.verdict);
+                shrink.record(alike.is_some());
+                suspicion.failure = alike.unwrap_or(suspicion.failure);
+                return self.go_on_shrinking(suspicion, shrink);
+            }
+            (Phase::Confirming(..), Some(failure)) => return self.conclude(case, failure),
+            (Phase::Confirming(suspicion, smallest, tries), None) if tries + 1 < 2 * CONFIRMATIONS => {
+                self.phase = Phase::Confirming(suspicion, smallest, tries + 1)
+            }
+            (Phase::Confirming(suspicion, ..), None) => return self.conclude_unconfirmed(suspicion),
+        }
+        None
+    }
+
+    fn next_case(&mut self) {
+        (self.case, self.phase) = (self.case + 1, Phase::Drawing);
+        if self.pool().is_some_and(|pool| self.case >= pool.cases) {
+            self.next_pool();
+        }
+    }
+
+    fn go_on_shrinking(&mut self, suspicion: Suspicion, shrink: Shrink) -> Option<Finding> {
+        if shrink.candidate().is_some() {
+            self.phase = Phase::Shrinking(suspicion, shrink);
+            return None;
+        }
+        let smallest =
+            self.replay(shrink.smallest()).map_or_else(|| suspicion.original.clone(), |it| it.choices);
+        let cause = self.cause(smallest.clone(), suspicion.failure.verdict);
+        if self.causes.iter().any(|confirmed| confirmed.is_akin_to(&cause)) {
+            return self.conclude(smallest, suspicion.failure);
+        }
+        self.phase = Phase::Confirming(suspicion, smallest, 0);
+        None
+    }
+
+    /// A slow machine can feign a hang, and a damaged library anything. Other failures were real, if rare.
+    fn conclude_unconfirmed(
+        &mut self,
+        Suspicion { failure, original, is_tainted }: Suspicion,
+    ) -> Option<Finding> {
+        self.false_hangs += u32::from(failure.verdict == Verdict::Hang);
+        let detail = format!("{} (once, and not again in a fresh launch)", failure.detail);
+        let finding = self.finding(self.cause(original.clone(), failure.verdict), original, detail);
+        self.next_case();
+        finding.filter(|_| failure.verdict != Verdict::Hang && !is_tainted)
+    }
+
+    fn cause(&self, choices: Vec<Choice>, verdict: Verdict) -> Cause {
+        Cause { choices, verdict, needs_session: self.setting.is_session }
+    }
+
+    fn conclude(&mut self, choices: Vec<Choice>, failure: Failure) -> Option<Finding> {
+        let mut cause = self.cause(choices.clone(), failure.verdict);
+        if let Some(at) = self.causes.iter().position(|known| known.is_same_as(&cause)) {
+            cause.needs_session = self.causes[at].needs_session;
+        }
+        // Even a known cause may have come back in a wider form.
+        if !self.causes.iter().any(|known| known.choices == cause.choices && known.verdict == cause.verdict) {
+            self.causes.push(cause.clone());
+        }
+        let finding = self.finding(cause, choices, failure.detail);
+        match self.pool() {
+            Some(pool) if pool.is_stand_in() => self.next_pool(),
+            _ => self.next_case(),
+        }
+        finding
+    }
+
+    fn finding(&self, cause: Cause, choices: Vec<Choice>, detail: String) -> Option<Finding> {
+        Some(Finding {
+            check: self.pool()?.name.clone(),
+            cause,
+            detail,
+            setting: self.setting,
+            round: self.round,
+            choices,
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! A failure as one file of C that needs nothing but MPI.
+
+use mpimark_results::Fault;
+
+/// The C of one check or one case.
+#[derive(Clone)]
+pub struct Listing {
+    pub code: String,
+    pub entry: &'static str,
+    pub clause: &'static str,
+    /// How many sessions start MPI, one after the other. With none, `MPI_Init` does.
+    pub sessions: usize,
+}
+
+/// What a maintainer needs to know of a failure.
+pub struct Report<'a> {
+    pub check: &'a str,
+    pub library: &'a str,
+    pub ranks: usize,
+    pub fault: &'a Fault,
+}
+
+/// The parts of the harness that only some checks need: words that show the need, declarations and definitions.
+const HELPERS: [(&[&str], &str, &str); 4] = [
+    (&["TEST(", "EXPECT_TEXT(", "absent(", "observe(", "excuse("], include_str!("harness/written.h"), ""),
+    (
+        &["LAYOUT(", "= allocate(", "expect_untouched("],
+        include_str!("harness/data.h"),
+        include_str!("harness/data.c"),
+    ),
+    (&["set_operand_layout("], include_str!("harness/operations.h"), include_str!("harness/operations.c")),
+    (&["save_file("], include_str!("harness/files.h"), include_str!("harness/files.c")),
+];
+
+pub fn source(report: &Report, listing: &Listing) -> String {
+    let Report { check, library, ranks, fault: Fault { verdict, cause, detail, notes, .. } } = report;
+    let Listing { code, entry, clause, sessions } = listing;
+    let fields = [
+        ("ranks", &*ranks.to_string()),
+        ("library", library),
+        ("check", &format!("{check}, of mpimark {}", env!("CARGO_PKG_VERSION"))),
+        ("fault", &format!("{}: {cause}", verdict.name())),
+        ("expected", clause),
+        ("actual", detail),
+        ("note", &notes.join(" ")),
+        ("run", &format!("mpicc this.c && mpiexec -n {ranks} ./a.out, which exits 0 unless the fault shows")),
+    ];
+    let lines = fields.iter().filter(|field| !field.1.is_empty()).map(|(key, text)| comment_lines(key, text));
+    let header = lines.collect::<String>().replacen(" *", "/*", 1) + " */\n";
+
+    let helpers = HELPERS.iter().filter(|(words, ..)| words.iter().any(|word| code.contains(word)));
+    let (declarations, definitions): (Vec<&str>, Vec<&str>) = helpers.map(|it| (it.1, it.2)).unzip();
+    let mut settings = format!(
+        "\n/* The rest is the same for every check. */\n#define CHECK {entry}\n#define RANKS {ranks}\n"
+    );
+    let mut start = include_str!("harness/start_world.c");
+    if *sessions > 0 {
+        (settings, start) =
+            (settings + &format!("#define SESSIONS {sessions}\n"), include_str!("harness/start_session.c"));
+    }
+    let ending = [start, include_str!("harness/standalone.c")];
+    let parts = [
+        &[&header, include_str!("harness/check.h")],
+        &declarations[..],
+        &[code, &settings],
+        &definitions,
+        &ending,
+    ];
+    Vec::from_iter(parts.concat().into_iter().filter(|part| !part.is_empty())).join("\n")
+}
+
+/// Wraps the text. It may come from the library, so whatever could end the comment or warn in it is broken up.
+fn comment_lines(key: &str, text: &str) -> String {
+    const WIDTH: usize = 110;
+
+    let text = text.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?").replace('\\', "\\ .");
+    let mut lines = vec![format!(" * {key}:")];
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
+        match lines.last_mut().filter(|line| line.len() + word.len() < WIDTH) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(format!(" *     {word}")),
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::sample::select;
+
+    use crate::random::for_all;
+
+    #[test]
+    fn no_text_can_end_the_comment_or_continue_a_line() {
+        for_all(2000, vec(select(vec!["*", "/", "?", "\\", "\n", " ", "x"]), 0..12), |pieces| {
+            let lines = super::comment_lines("actual", &pieces.concat());
+            assert!(!["*/", "/*", "??/", "\\\n"].iter().any(|danger| lines.contains(danger)), "{lines}");
+        });
+    }
+}

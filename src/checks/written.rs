@@ -1,0 +1,73 @@
+//! The checks in `written/`. They are in C, so that each is its own reproducer. `build/written.rs` reads their
+//! headers, and compiles those whose symbols the library has.
+
+#![allow(unsafe_code)]
+
+use std::path::Path;
+
+use super::check::{Check, Launch, Ranks, Reproduction};
+use super::harness;
+use super::reproducer::Listing;
+use crate::built;
+use crate::error::Error;
+use crate::mpi::Startup;
+
+/// The first six fields are those of its header.
+struct Written {
+    check: &'static str,
+    ranks: &'static str,
+    start: &'static str,
+    kind: &'static str,
+    clause: &'static str,
+    context: &'static str,
+    symbols: &'static [&'static str],
+    /// What its file has before the first check.
+    preamble: &'static str,
+    code: &'static str,
+    entry: &'static str,
+    /// Or the symbols that it names and the library lacks.
+    body: Result<unsafe extern "C" fn(), &'static str>,
+}
+
+static WRITTEN: &[Written] = include!(concat!(env!("OUT_DIR"), "/written.rs"));
+
+pub fn all() -> Vec<Check> {
+    WRITTEN.iter().map(Written::as_check).collect()
+}
+
+impl Written {
+    fn as_check(&'static self) -> Check {
+        let mut check = Check::collective(self.check, self.symbols, |job, context| {
+            let body = self.body.map_err(built::lacks)?;
+            let scratch = if self.uses_files() { context.scratch_file(job, self.entry)? } else { "".into() };
+            let program = std::env::current_exe().map_err(Error::machine)?;
+            let command = [&program, Path::new("check"), Path::new("--spawned"), Path::new(self.check)];
+            // SAFETY: the harness is set up, and the check is a correct MPI program.
+            job.world().agree(harness::run(job, &scratch, &command, || unsafe { body() })?)
+        });
+        let (launch, sessions) = match self.start {
+            "own" => (Launch::Own(Startup::PLAIN), 0),
+            "session" => (Launch::Own(Startup::SESSION), 1),
+            "second session" => (Launch::SecondSession, 2),
+            _ => (Launch::Shared(Startup::PLAIN), 0),
+        };
+        let code = [self.preamble, self.code].join("\n\n");
+        check.launch = launch;
+        check.reproduction =
+            Reproduction::Written(Listing { code, entry: self.entry, clause: self.clause, sessions });
+        check.ranks = match self.ranks.split_once(" to ") {
+            Some((fewest, _)) => Ranks::Few { fewest: fewest.parse().unwrap_or(2) },
+            None if self.ranks == "2" => Ranks::Two,
+            None => Ranks::All,
+        };
+        check.is_observation = self.kind == "observation";
+        check.uses_files = self.uses_files();
+        check.lacking = self.body.err();
+        check.context = Some(self.context).filter(|context| !context.is_empty());
+        check
+    }
+
+    fn uses_files(&self) -> bool {
+        self.code.contains("scratch")
+    }
+}
