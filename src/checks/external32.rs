@@ -24,7 +24,7 @@ pub fn all() -> Vec<Check> {
         .map(|(name, element, native, packed)| {
             let symbols = ["MPI_Pack_external", "MPI_Pack_external_size"];
             Check::new(format!("external32/{name}"), &symbols, move |_| pack(element, &native, &packed))
-                .like(Pool::standing_in("packing").with("call", symbols[0]).with("element", element.name))
+                .like(Pool::standing_in("external32").with("call", symbols[0]).with("element", element.name))
                 .caused_by("external32")
         })
         .collect()

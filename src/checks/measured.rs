@@ -151,7 +151,10 @@ fn one_sided(benchmark: &'static Benchmark, call: Call) -> Vec<Check> {
     let (mut checks, pool) = (Vec::new(), Pool::standing_in("one-sided calls").with("call", call.symbol()));
     for &(kind_name, kind) in WindowKind::NAMED {
         let within =
-            |settings, mode| Settings { window_kind: Some(kind), synchronization: Some(mode), ..settings };
+            |settings, mode: Synchronization| {
+            let window_kind = Some(if mode.is_active() { kind } else { kind.lockable() });
+            Settings { window_kind, synchronization: Some(mode), ..settings }
+        };
         let stem = format!("{}/{kind_name}", bare(call.symbol()));
         let pool = pool.clone().with("window", kind.symbols()[0]);
         if !call.is_atomic() {

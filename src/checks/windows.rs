@@ -84,7 +84,7 @@ fn counter(comm: &Comm, kind: WindowKind) -> Result<()> {
     let (one, ticket) = (Message::new(&payload)?, Message::new(&payload)?);
     one.buffer().upload(0, &1i64.to_ne_bytes())?;
 
-    let window = Window::new(comm, kind, 64, 0)?;
+    let window = Window::new(comm, kind.lockable(), 64, 0)?;
     let tickets = window.all_locked(|epoch| {
         let draw = |_| {
             epoch.fetch_and_op(&one, &ticket, Op::Sum, Target { rank: 0, offset: 0 })?;

@@ -117,19 +117,6 @@ impl<'a> Job<'a> {
         self.world.agree(outcome)
     }
 
-    /// Has ranks that outnumber their cores take short turns on them. It disturbs any timing. Collective.
-    pub fn share_cores(&self) -> Result<()> {
-        let mut sharers: BTreeMap<(&str, &str), usize> = BTreeMap::new();
-        self.ranks.iter().for_each(|rank| *sharers.entry((&rank.host, &rank.cpus)).or_default() += 1);
-        let own = self
-            .world
-            .scatter(&Vec::from_iter(self.ranks.iter().map(|it| sharers[&(&*it.host, &*it.cpus)])))?;
-        if std::thread::available_parallelism().is_ok_and(|cores| own > cores.get()) {
-            process::take_short_turns();
-        }
-        Ok(())
-    }
-
     /// Whether this is the rank that writes results and warnings.
     pub fn is_leader(&self) -> bool {
         self.world().rank() == 0

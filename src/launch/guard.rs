@@ -23,6 +23,15 @@ use crate::error::warn;
 /// Under this name the program is a guard, and its arguments are the launcher's command.
 pub const NAME: &str = "mpimark-guard";
 
+/// UCX, which many libraries load, takes 0.4 s to hook the allocator of each new process. This variable spares a
+/// guard that, and the second one tells the guard not to pass the first on.
+const QUICK_START: [(&str, &str); 2] = [("UCX_MEM_EVENTS", "no"), ("MPIMARK_QUICK_GUARD", "1")];
+
+/// What a guard is started with, unless the user has made that choice for the ranks.
+pub fn variables() -> &'static [(&'static str, &'static str)] {
+    if std::env::var_os(QUICK_START[0].0).is_none() { &QUICK_START } else { &[] }
+}
+
 /// Open MPI takes two seconds to end ranks that ignore SIGTERM.
 const TIME_TO_END_RANKS: Duration = Duration::from_secs(3);
 const TIME_TO_CLEAN_UP: Duration = Duration::from_secs(10);
@@ -81,6 +90,9 @@ fn guard(command: &mut Command) -> io::Result<()> {
     let terminated = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register(SIGTERM, terminated.clone())?;
     descendants::adopt_orphans()?;
+    for (name, _) in QUICK_START.iter().filter(|_| std::env::var_os(QUICK_START[1].0).is_some()) {
+        command.env_remove(name);
+    }
     // A group of its own lets one signal reach both a wrapper script and the launcher that it runs.
     let mut launcher = command
         .process_group(0)

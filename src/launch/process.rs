@@ -73,6 +73,7 @@ impl ProcessLauncher {
             .args(subcommand)
             .arg(format!("--worker={assignment}"))
             .args(flags)
+            .envs(guard::variables().iter().copied())
             .envs(self.command.variables(placement))
             .envs(OVERSUBSCRIPTION.into_iter().filter(is_added))
             // A signal to this process's group must not take the guard with it.

@@ -16,6 +16,10 @@ macro_rules! ops {
                 match self { $(Self::$op => $name),* }
             }
 
+            pub fn is_logical(self) -> bool {
+                matches!(self, Self::Land | Self::Lor | Self::Lxor)
+            }
+
             /// Whether the standard defines this operation on that type.
             pub fn allows(self, element: &Element) -> bool {
                 match self { $(Self::$op => matches!(element.class, $(Class::$class)|*)),* }

@@ -17,6 +17,8 @@ pub enum WindowKind {
     Create,
     Allocate,
     Dynamic,
+    /// `Create` on memory from `MPI_Alloc_mem`, which users cannot name.
+    CreateLockable,
 }
 
 impl WindowKind {
@@ -25,13 +27,22 @@ impl WindowKind {
         &[("create", Self::Create), ("allocate", Self::Allocate), ("dynamic", Self::Dynamic)];
 
     pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
+        Self::NAMED.get(self as usize).unwrap_or(&Self::NAMED[0]).0
+    }
+
+    /// The same kind on memory on which locks must work. On the heap, a library may refuse them.
+    pub fn lockable(self) -> Self {
+        if self == Self::Create { Self::CreateLockable } else { self }
+    }
+
+    fn has_library_memory(self) -> bool {
+        matches!(self, Self::Allocate | Self::CreateLockable)
     }
 
     /// The procedure that makes such a window, then the others that it needs.
     pub fn symbols(self) -> &'static [&'static str] {
         match self {
-            Self::Create => &["MPI_Win_create"],
+            Self::Create | Self::CreateLockable => &["MPI_Win_create"],
             Self::Allocate => &["MPI_Win_allocate"],
             Self::Dynamic => &["MPI_Win_create_dynamic", "MPI_Win_attach", "MPI_Win_detach"],
         }
@@ -71,16 +82,21 @@ impl<'a> Window<'a> {
         target: usize,
         place: Place,
     ) -> Result<Self> {
-        if kind == WindowKind::Allocate && place != Place::Host {
-            return Err(Error::bug("MPI_Win_allocate gives host memory"));
+        if kind.has_library_memory() && place != Place::Host {
+            return Err(Error::bug("MPI allocates only host memory"));
         }
         let (size, mut base): (ffi::MPI_Aint, ffi::MPI_Aint) = (narrow(len)?, 0);
-        let mut memory = Buffer::placed(place, if kind == WindowKind::Allocate { 0 } else { len })?;
+        let mut memory = Buffer::placed(place, if kind.has_library_memory() { 0 } else { len })?;
         // SAFETY: the memory has `len` bytes and is kept until the window is freed.
         let raw = unsafe {
             let (mut raw, info) = (ffi::RSMPI_WIN_NULL, ffi::RSMPI_INFO_NULL);
             match kind {
-                WindowKind::Create => {
+                WindowKind::Create | WindowKind::CreateLockable => {
+                    if kind == WindowKind::CreateLockable && len > 0 {
+                        let mut start: *mut c_void = null_mut();
+                        call!(MPI_Alloc_mem(size, info, (&raw mut start).cast()))?;
+                        memory = Buffer::of_library(start, len);
+                    }
                     call!(MPI_Win_create(memory.pointer(), size, 1, info, comm.raw, &mut raw))?
                 }
                 WindowKind::Dynamic => call!(MPI_Win_create_dynamic(info, comm.raw, &mut raw))?,
@@ -150,6 +166,9 @@ impl<'a> Window<'a> {
                 }
             }
             call!(MPI_Win_free(&mut self.raw))?;
+            if self.kind == WindowKind::CreateLockable && self.memory.len() > 0 {
+                call!(MPI_Free_mem(self.memory.pointer()))?;
+            }
         }
         self.live = false;
         Ok(())

@@ -67,7 +67,7 @@ impl Model {
             _ if misses => {}
             Op::NoOp => {}
             Op::Replace => self.target = operand.clone(),
-            _ => self.target = fetched.map(|position, held| held.apply(op, operand.value(position))),
+            _ => self.target = fetched.map(|position, held| held.apply(op, operand.value(position))).as_result_of(op),
         }
         Step { operand, compare, fetched }
     }
@@ -104,7 +104,8 @@ impl Model {
 /// second draw, and an operation such as `MPI_LOR` could otherwise pass by doing nothing.
 fn with_effect(terms: Terms) -> Terms {
     let mut draws = (0..64).map(|attempt| Terms { key: mix(terms.key, attempt), ..terms });
-    draws.find(|terms| terms.result(terms.count, 0) != terms.operand(0, 0)).unwrap_or(terms)
+    let meaning = |value: Value| if terms.op.is_logical() { value.apply(Op::Lor, value) } else { value };
+    draws.find(|terms| meaning(terms.result(terms.count, 0)) != meaning(terms.operand(0, 0))).unwrap_or(terms)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@
 use std::convert::Infallible;
 
 use super::value::Value;
-use crate::mpi::{Class, Element};
+use crate::mpi::{Class, Element, Op};
 use crate::random::mix;
 
 /// Elements in a tile. A prime, so that it lines up with no page, packet or partition.
@@ -20,6 +20,8 @@ pub struct Pattern {
     arrangement: u64,
     /// The element of the message at which this pattern starts.
     first: usize,
+    /// It is the result of a logical operation, for which any true value will do.
+    pub(super) is_truth: bool,
 }
 
 impl Pattern {
@@ -34,7 +36,7 @@ impl Pattern {
         for (position, bytes) in tile.chunks_exact_mut(element.size).enumerate() {
             value(position).store(element, bytes);
         }
-        Self { element, tile, arrangement, first: 0 }
+        Self { element, tile, arrangement, first: 0, is_truth: false }
     }
 
     /// Arbitrary values that depend on `key`.
@@ -51,7 +53,7 @@ impl Pattern {
             (0..len.div_ceil(8) as u64).map(|word| mix(key, word).to_le_bytes()).collect();
         let mut tile = words.into_flattened();
         tile.truncate(len);
-        Self { element, tile, arrangement, first: 0 }
+        Self { element, tile, arrangement, first: 0, is_truth: false }
     }
 
     /// Fills the lowest byte of each long double, which a value that came from an f64 leaves zero.
@@ -66,6 +68,10 @@ impl Pattern {
 
     pub fn element(&self) -> &'static Element {
         self.element
+    }
+
+    pub(super) fn as_result_of(self, op: Op) -> Self {
+        Self { is_truth: op.is_logical(), ..self }
     }
 
     pub fn starting_at(self, first: usize) -> Self {

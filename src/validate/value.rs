@@ -103,6 +103,12 @@ pub fn same(element: &Element, a: &[u8], b: &[u8]) -> bool {
         .all(|(a, b)| a[..significant] == b[..significant] || (is_float && is_zero(a) && is_zero(b)))
 }
 
+/// The poison of a true value is no answer, although it is not zero either.
+pub fn are_both_true(expected: &[u8], actual: &[u8]) -> bool {
+    let is_true = |bytes: &[u8]| bytes.iter().any(|&byte| byte != 0);
+    is_true(expected) && is_true(actual) && !expected.iter().zip(actual).all(|(a, b)| *a == !b)
+}
+
 /// A stored element, for people. A long double also shows its bytes, since f64 hides the last of them.
 pub fn show(element: &Element, bytes: &[u8]) -> String {
     let number = match Value::load(element, bytes) {

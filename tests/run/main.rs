@@ -7,6 +7,7 @@ mod arithmetic;
 mod calls;
 mod consumers;
 mod every_library;
+mod generated;
 mod gpu;
 mod graphs;
 mod harness;

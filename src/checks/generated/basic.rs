@@ -123,7 +123,7 @@ impl Basic {
         match (self.group, op) {
             (_, Op::Replace | Op::NoOp) => true,
             (Group::Byte, _) => matches!(op, Op::Band | Op::Bor | Op::Bxor),
-            (Group::MultiLanguage, _) => !matches!(op, Op::Land | Op::Lor | Op::Lxor),
+            (Group::MultiLanguage, _) => !op.is_logical(),
             (Group::OfElement, _) => op.allows(self.element),
             (Group::Pair | Group::WideCharacter, _) => false,
         }

@@ -53,7 +53,7 @@ impl<'a> Case<'a> {
         self.frees.push((true, self.all.clone(), free));
     }
 
-    /// To be called when the requests exist, and no later call names a datatype or an operation.
+    /// To be called when the requests have had their last start, and no later call names such a handle.
     pub fn maybe_free_early(&mut self) {
         if self.frees.iter().any(|free| free.0) && self.draw.flag("handles freed early", 30) {
             for (_, ranks, free) in self.frees.extract_if(.., |free| free.0) {

@@ -12,10 +12,11 @@ use super::program::Program;
 type Family = (&'static str, fn(&mut Case) -> Option<()>);
 
 /// The first does nothing but make a communicator, so that a fault in that shrinks to it from any other.
-const FAMILIES: [Family; 14] = [
+const FAMILIES: [Family; 15] = [
     ("communicators", communicators::build),
     ("datatypes", datatypes::build),
     ("packing", packing::build),
+    ("external32", packing::build_external),
     ("messages", messages::build),
     ("shifts", exchanges::shift),
     ("order of messages", exchanges::crowd),

@@ -1,4 +1,4 @@
-//! The choices that a failure needs, and their name for a reader.
+//! The choices that a failure needs, what is essential among them, and their name for a reader.
 
 use mpimark_results::Verdict;
 use serde::{Deserialize, Serialize};
@@ -16,37 +16,88 @@ pub struct Cause {
     pub needs_session: bool,
 }
 
+/// How much a choice says about a fault. One fault shows with many sizes and shapes, and seldom with many uses.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    Particular,
+    Element,
+    Layout,
+    Use,
+    /// It says which procedure is called.
+    Subject,
+}
+
+fn weight(choice: &Choice) -> Weight {
+    match &*choice.stem() {
+        FAMILY | "call" | "form" => Weight::Subject,
+        "element" | "second element" | "bytes" => Weight::Element,
+        "one more" | "root" | "sender" | "receiver" | "starts" | "messages" | "offset" => Weight::Particular,
+        "mixed elements" | "types differ by rank" | "no data" => Weight::Layout,
+        label if label.ends_with("type") || label.ends_with(" passed") => Weight::Layout,
+        label if label.contains("type") => Weight::Particular,
+        _ => Weight::Use,
+    }
+}
+
+/// A fault with one derived type is likely to show with any other, on either side of the call.
+fn in_general(choice: &Choice) -> String {
+    let is_derived = choice.label.ends_with("type") || choice.label == "mixed elements" || choice.option == "as one item";
+    if is_derived { "derived types".into() } else { choice.to_string() }
+}
+
 impl Cause {
     pub(super) fn is_part_of(&self, case: &[Choice]) -> bool {
         self.choices.iter().all(|needed| case.iter().any(|choice| needed.covers(choice)))
     }
 
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
-        self.verdict == other.verdict
-            && self.choices.iter().map(Choice::to_string).eq(other.choices.iter().map(Choice::to_string))
+        let words = |cause: &Self| Vec::from_iter(cause.choices.iter().map(Choice::to_string));
+        self.verdict == other.verdict && words(self) == words(other)
     }
 
-    /// Whether the two differ only in the call.
-    pub(super) fn is_akin_to(&self, other: &Self) -> bool {
-        let without_call = |cause: &Self| {
-            let mut cause = cause.clone();
-            cause.choices.retain(|choice| choice.role != Role::Pinned || choice.label == FAMILY);
-            cause
-        };
-        without_call(self).is_same_as(&without_call(other))
+    /// Its subject and its weightiest other choices, with any derived type in place of the one that it has.
+    pub(super) fn essence(&self) -> Self {
+        let most = self.choices.iter().map(weight).filter(|&weight| weight != Weight::Subject).max();
+        let mut essence = self.clone();
+        essence.choices.retain(|choice| Some(weight(choice)) >= most && !choice.label.ends_with("'s inner"));
+        for choice in essence.choices.iter_mut().filter(|it| it.label.ends_with("type") && it.role != Role::Pinned) {
+            (choice.index, choice.option, choice.role) = (1, "derived".into(), Role::Degree);
+        }
+        essence
     }
 
     fn option(&self, label: &str) -> Option<&str> {
         self.choices.iter().find(|choice| choice.label == label).map(|choice| &*choice.option)
     }
 
-    /// Failures with the same name are shown as one. So it leaves out sizes and shapes, and names the call only
-    /// where nothing else is needed.
+    /// Failures with the same name are shown as one. So it names the call only where nothing else is needed.
     pub fn name(&self) -> String {
         let family = self.option(FAMILY).unwrap_or(PLAINEST_FAMILY);
-        let session = if self.needs_session { " in a session" } else { "" };
-        let traits = self.choices.iter().filter(|choice| choice.label != FAMILY);
-        format!("{family}{session}: {}", Vec::from_iter(traits.map(Choice::to_string)).join(", "))
+        let essence = self.essence();
+        let traits = Vec::from_iter(essence.choices.iter().filter(|it| weight(it) != Weight::Subject));
+        let mut listed = Vec::from_iter(traits.iter().map(|it| in_general(it)));
+        listed.dedup();
+        let listed = listed.join(", ");
+        let subject = match self.option("form") {
+            Some(form) => format!("{form} {}", self.option("call").filter(|_| traits.is_empty()).unwrap_or(family)),
+            None => self.option("call").filter(|_| traits.is_empty()).unwrap_or(family).into(),
+        };
+        let name = match (self.option("operation"), self.option("topology is periodic")) {
+            (Some(op), _) if op.starts_with("MPI_") => of_operation(op, family),
+            (_, Some(_)) if self.verdict == Verdict::WrongData && self.has_short_axis() => SHORT_PERIODIC_AXIS.into(),
+            _ if traits.is_empty() => subject,
+            // These need no particular collective.
+            _ if traits.iter().all(|it| matches!(&*it.label, "completion" | "handles freed early")) => {
+                format!("requests, {}: {listed}", self.option("form").unwrap_or(family))
+            }
+            _ => format!("{subject}: {listed}"),
+        };
+        if self.needs_session { format!("{name}, seen in a session") } else { name }
+    }
+
+    /// Every grid but a line through all ranks of the world has one.
+    fn has_short_axis(&self) -> bool {
+        self.option("topology is").or(self.option("communicator")).is_some()
     }
 }
 
@@ -59,5 +110,5 @@ pub fn of_operation(op: &str, family: &str) -> String {
         "MPI_BAND" | "MPI_BOR" | "MPI_BXOR" => "bitwise operations",
         other => other,
     };
-    format!("{family} with {class}")
+    format!("{}: {class}", family.trim_start_matches("local "))
 }

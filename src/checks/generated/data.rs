@@ -72,7 +72,7 @@ pub fn draw_amount(case: &mut Case, datatypes: &[&Datatype], thresholds: &[i64])
     if case.draw.flag("no data", 8) {
         return 0;
     }
-    let (granule, bytes) = (granule(datatypes), case.draw.degree("bytes", 85, thresholds));
+    let (granule, bytes) = (granule(datatypes), case.draw.degree("bytes", 70, thresholds));
     let mut units = bytes / datatypes[0].unit_size();
     if datatypes.iter().any(|datatype| datatype.has_gaps()) {
         units = units.min(MOST_SCATTERED_UNITS);

@@ -9,9 +9,9 @@ use super::program::{Arg, CType, Var};
 
 pub type Unit = Vec<&'static Basic>;
 
-/// The basic elements in a unit, as a status counts them.
-pub fn elements(unit: &Unit) -> i64 {
-    unit.iter().map(|basic| if basic.group == Group::Pair { 2 } else { 1 }).sum()
+/// The basic elements in a unit, as a status counts them. `None` with a pair, which libraries count as one or two.
+pub fn elements(unit: &Unit) -> Option<i64> {
+    unit.iter().all(|basic| basic.group != Group::Pair).then_some(unit.len() as i64)
 }
 
 /// No two of its entries overlap, and all lie between its bounds. So the same holds for any count of it.

@@ -36,7 +36,7 @@ impl Choice {
     }
 
     /// Its label at any depth of nesting.
-    fn stem(&self) -> String {
+    pub fn stem(&self) -> String {
         self.label.replace("'s parent", "").replace("'s inner", "")
     }
 }

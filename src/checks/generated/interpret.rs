@@ -70,32 +70,41 @@ fn size_of_type(ctype: CType) -> usize {
     }
 }
 
-struct Machine {
+pub struct Ending {
+    /// The first that a call gave.
+    pub error: Option<Error>,
+    /// The last call of MPI before the first complaint, which is the likeliest to have caused it.
+    pub last_call: String,
+}
+
+struct Machine<'a> {
     rank: usize,
     variables: HashMap<Rc<str>, *mut u8>,
     /// All that it has allocated. A call may keep any of it until the program ends.
     allocations: Vec<*mut u8>,
-    /// The last call of MPI before the first complaint, which is the likeliest to have caused it.
-    last_call: String,
+    ending: Ending,
+    on_error: &'a dyn Fn(&Error) -> Result<()>,
 }
 
-/// Gives the call after which this rank first found something wrong. What it found goes to the harness.
+/// Wrong data goes to the harness. After an error it goes on, so that the other ranks can most likely finish.
 ///
 /// # Safety
 /// The harness is set up, and the program is a correct MPI program.
-pub unsafe fn run(program: &Program, rank: usize) -> Result<String> {
-    let mut machine =
-        Machine { rank, variables: HashMap::new(), allocations: Vec::new(), last_call: String::new() };
+pub unsafe fn run(program: &Program, rank: usize, on_error: &dyn Fn(&Error) -> Result<()>) -> Result<Ending> {
+    let ending = Ending { error: None, last_call: String::new() };
+    let mut machine = Machine { rank, variables: HashMap::new(), allocations: Vec::new(), ending, on_error };
     // SAFETY: by the caller's promise. After an error MPI may still use the memory, so it is not freed.
     unsafe {
         machine.steps(&program.steps)?;
-        machine.allocations.iter().for_each(|&memory| libc::free(memory.cast()));
+        if machine.ending.error.is_none() {
+            machine.allocations.iter().for_each(|&memory| libc::free(memory.cast()));
+        }
     }
-    Ok(machine.last_call)
+    Ok(machine.ending)
 }
 
 /// Every `unsafe fn` here has the condition of [`run`].
-impl Machine {
+impl Machine<'_> {
     fn keep(&mut self, memory: *mut u8) -> Result<*mut u8> {
         self.allocations.push(memory);
         if memory.is_null() {
@@ -201,7 +210,7 @@ impl Machine {
                 Statement::Expect(actual, expected) => self.expect(actual, expected)?,
                 Statement::Until(flag, body) => {
                     self.statement(body)?;
-                    while self.load(flag)? == 0 {
+                    while self.load(flag)? == 0 && self.ending.error.is_none() {
                         self.statement(body)?;
                     }
                 }
@@ -226,9 +235,13 @@ impl Machine {
         if let Some(procedure) = procedure(name) {
             // The calls that only keep order say nothing about the cause.
             if !harness::has_complained() && name != "MPI_Barrier" {
-                name.clone_into(&mut self.last_call);
+                name.clone_into(&mut self.ending.last_call);
             }
-            return ffi::check(name, procedure(words).ok_or_else(misfit)?);
+            let code = harness::during(name, || procedure(words)).ok_or_else(misfit)?;
+            if let (Err(error), None) = (ffi::check(name, code), &self.ending.error) {
+                (self.on_error)(self.ending.error.insert(error))?;
+            }
+            return Ok(());
         }
         // SAFETY: by the caller's promise.
         unsafe {

@@ -24,6 +24,8 @@ mod print;
 mod reduction;
 mod search;
 mod shrink;
+#[cfg(test)]
+mod tests;
 mod topology;
 mod trial;
 

@@ -21,6 +21,8 @@ pub struct Pool {
     pub varying: Vec<String>,
     /// In each round.
     pub cases: u64,
+    /// Its cases take more than milliseconds.
+    pub is_slow: bool,
     #[serde(skip)]
     pub symbols: Vec<String>,
     #[serde(skip)]
@@ -58,7 +60,7 @@ impl Pool {
             flow if flow.among_neighbors() => "neighbourhood collectives",
             _ => "collectives",
         };
-        Self::of(family, 36).with("call", operation.symbol(Form::Blocking)).with("form", FORMS[form as usize])
+        Self::of(family, 24).with("call", operation.symbol(Form::Blocking)).with("form", FORMS[form as usize])
     }
 
     fn named(self, group: &str, leaf: &str, symbols: &[&str]) -> Self {
@@ -126,8 +128,8 @@ pub fn all() -> Vec<Pool> {
     let flows: Vec<Flow> =
         [&collectives::FLOWS[..], &collectives::NEIGHBOR_FLOWS, &reductions::FLOWS].concat();
     let (message, window, file) =
-        (Pool::of("messages", 40), Pool::of("one-sided calls", 30), Pool::of("files", 20));
-    let file_calls = files::calls();
+        (Pool::of("messages", 24), Pool::of("one-sided calls", 30), Pool::of("files", 16));
+    let (file_calls, race) = (files::calls(), Pool::of("concurrent writes", 4));
     let in_session = |(family, name, cases)| Pool {
         is_session: true,
         ..Pool::of(family, cases).named("session", name, &["MPI_Comm_create_from_group"])
@@ -142,17 +144,18 @@ pub fn all() -> Vec<Pool> {
     ];
     let large = ["MPI_File_write_all", "MPI_File_read_all"].map(|call| {
         let pool =
-            Pool::of("files", 3).with("call", call).with("tens of megabytes", "").with("no data", "no");
+            Pool::of("files", 2).with("call", call).with("tens of megabytes", "").with("no data", "no");
         let pool = pool
             .with("type", "predefined")
-            .with("filetype", "MPI_Type_contiguous")
+            .with("filetype", "predefined").with("data of the ranks", "apart").with("representation", "native")
             .with("element", "MPI_DOUBLE");
-        pool.named("large-file", call, &[call])
+        Pool { is_slow: true, ..pool.named("large-file", call, &[call]) }
     });
     [
         communicator::CONSTRUCTORS.iter().map(constructor).collect(),
-        Pool::of("datatypes", 60).for_each("datatype", "send type", &datatype::CONSTRUCTORS, companions),
-        Pool::of("packing", 120).for_each("packing", "call", &packing::CALLS, companions),
+        Pool::of("datatypes", 40).for_each("datatype", "send type", &datatype::CONSTRUCTORS, companions),
+        Pool::of("packing", 50).for_each("packing", "call", &packing::CALLS, companions),
+        Pool::of("external32", 120).for_each("packing", "call", &packing::EXTERNAL_CALLS, companions),
         // A blocking receive from MPI_PROC_NULL can leave behind what hides a wrong status in the others.
         message.for_each(
             "message",
@@ -175,7 +178,7 @@ pub fn all() -> Vec<Pool> {
                 "partitioned",
                 &["MPI_Psend_init", "MPI_Precv_init"],
             ),
-            Pool::of("local reductions", 300).named(
+            Pool::of("local reductions", 200).named(
                 "collective",
                 "MPI_Reduce_local",
                 &["MPI_Reduce_local", "MPI_Op_create"],
@@ -192,7 +195,7 @@ pub fn all() -> Vec<Pool> {
         window.for_each("one-sided", "call", &one_sided::CALLS, companions),
         file.for_each("file", "call", &Vec::from_iter(file_calls.iter().map(String::as_str)), companions),
         large.into(),
-        vec![Pool::of("concurrent writes", 4).named("file", "concurrent-writes", &["MPI_File_write_at"])],
+        vec![Pool { is_slow: true, ..race.named("file", "concurrent-writes", &["MPI_File_write_at"]) }],
         sessions.map(in_session).into(),
     ]
     .concat()

@@ -105,7 +105,7 @@ impl Operands<'_> {
     pub fn result(&self, terms: usize) -> Values {
         let cycle = (0..PERIOD).flat_map(|position| self.unit(0..terms, position)).collect();
         match self.reduction.operation {
-            Operation::Predefined(Op::Land | Op::Lor | Op::Lxor) => Values::Truths(cycle),
+            Operation::Predefined(op) if op.is_logical() => Values::Truths(cycle),
             _ => Values::Cycle(cycle),
         }
     }

@@ -25,6 +25,12 @@ pub struct Failure {
     pub detail: String,
 }
 
+impl Failure {
+    fn is_casualty(&self) -> bool {
+        matches!(self.verdict, Verdict::Crash | Verdict::Hang)
+    }
+}
+
 pub struct Finding {
     /// The name of the pool.
     pub check: String,
@@ -50,6 +56,8 @@ struct Suspicion {
     original: Vec<Choice>,
     /// An earlier case in its launch had failed, and may have damaged the library.
     is_tainted: bool,
+    /// The smallest case so far has failed as the first of a launch.
+    is_confirmed: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -71,8 +79,11 @@ pub struct Search {
     phase: Phase,
     causes: Vec<Cause>,
     pub setting: Setting,
+    /// Wider forms of causes that keep coming back, or that cost a launch each time.
+    detours: Vec<Cause>,
     /// No case of this launch has failed.
     is_fresh: bool,
+    is_first_of_launch: bool,
     /// Cases that seemed to hang, and then did not.
     pub false_hangs: u32,
 }
@@ -80,7 +91,9 @@ pub struct Search {
 impl Search {
     /// A new search that keeps what this one has learnt.
     pub fn followed_by(self, pools: Vec<Pool>, seed: u64, round: u64) -> Self {
-        Self { pools, seed, round, pool: 0, case: 0, phase: Phase::Drawing, ..self }
+        // Each round looks again for what a detour may have hidden.
+        let detours = if round == self.round { self.detours } else { Vec::new() };
+        Self { pools, seed, round, pool: 0, case: 0, phase: Phase::Drawing, detours, ..self }
     }
 
     /// The pool under way, or `None` at the end.
@@ -89,7 +102,7 @@ impl Search {
     }
 
     pub fn begin_launch(&mut self) {
-        self.is_fresh = true;
+        (self.is_fresh, self.is_first_of_launch) = (true, true);
     }
 
     pub fn needs_fresh_launch(&self) -> bool {
@@ -101,7 +114,18 @@ impl Search {
     }
 
     pub fn is_confirming_hang(&self) -> bool {
-        matches!(&self.phase, Phase::Confirming(it, ..) if it.failure.verdict == Verdict::Hang)
+        matches!(&self.phase, Phase::Confirming(suspicion, ..) if suspicion.failure.verdict == Verdict::Hang)
+    }
+
+    /// Whether the case is known to move so much that a slow disk or network could pass for a hang.
+    pub fn may_be_slow(&self) -> bool {
+        let confirmed = match &self.phase {
+            Phase::Confirming(_, smallest, ..CONFIRMATIONS) => &smallest[..],
+            Phase::Confirming(suspicion, ..) => &suspicion.original,
+            _ => &[],
+        };
+        let is_large = |choice: &Choice| matches!(&*choice.label, "bytes" | "repeats");
+        self.pool().is_some_and(|pool| pool.is_slow) || confirmed.iter().any(is_large)
     }
 
     /// Leaves out the rest of the pool under way.
@@ -138,7 +162,7 @@ impl Search {
                 let escape = drawn.get(mix(seed, 0) as usize % drawn.len().max(1))?;
                 cause.is_part_of(&built.choices).then(|| escape.label.clone())
             };
-            let Some(label) = self.causes.iter().find_map(escapes) else { return Some(built) };
+            let Some(label) = self.detours.iter().chain(&self.causes).find_map(escapes) else { return Some(built) };
             built.choices.retain(|choice| choice.label != label);
             built = self.replay(&built.choices)?;
         }
@@ -146,7 +170,7 @@ impl Search {
 
     /// Takes in what became of [`Self::case`].
     pub fn record(&mut self, failure: Option<Failure>) -> Option<Finding> {
-        let is_tainted = !self.is_fresh;
+        let (is_tainted, is_first) = (!self.is_fresh, std::mem::take(&mut self.is_first_of_launch));
         self.is_fresh &= failure.is_none();
         let case = failure.as_ref().and_then(|_| self.case()).map(|built| built.choices).unwrap_or_default();
         match (self.phase.clone(), failure) {
@@ -160,12 +184,15 @@ impl Search {
                     self.next_pool();
                     return finding;
                 }
-                let shrink = Shrink::new(&case);
-                return self.go_on_shrinking(Suspicion { failure, original: case, is_tainted }, shrink);
+                let shrink = Shrink::new(&case, failure.is_casualty());
+                return self.go_on_shrinking(Suspicion { failure, original: case, is_tainted, is_confirmed: false }, shrink);
             }
             (Phase::Shrinking(mut suspicion, mut shrink), failure) => {
                 let alike = failure.filter(|failure| failure.verdict == suspicion.failure.verdict);
                 shrink.record(alike.is_some());
+                if let Some(failure) = &alike {
+                    suspicion.is_confirmed = is_first && failure.verdict != Verdict::Hang;
+                }
                 suspicion.failure = alike.unwrap_or(suspicion.failure);
                 return self.go_on_shrinking(suspicion, shrink);
             }
@@ -193,7 +220,7 @@ impl Search {
         let smallest =
             self.replay(shrink.smallest()).map_or_else(|| suspicion.original.clone(), |it| it.choices);
         let cause = self.cause(smallest.clone(), suspicion.failure.verdict);
-        if self.causes.iter().any(|confirmed| confirmed.is_akin_to(&cause)) {
+        if suspicion.is_confirmed || self.causes.iter().any(|it| it.verdict == cause.verdict && it.name() == cause.name()) {
             return self.conclude(smallest, suspicion.failure);
         }
         self.phase = Phase::Confirming(suspicion, smallest, 0);
@@ -203,7 +230,7 @@ impl Search {
     /// A slow machine can feign a hang, and a damaged library anything. Other failures were real, if rare.
     fn conclude_unconfirmed(
         &mut self,
-        Suspicion { failure, original, is_tainted }: Suspicion,
+        Suspicion { failure, original, is_tainted, .. }: Suspicion,
     ) -> Option<Finding> {
         self.false_hangs += u32::from(failure.verdict == Verdict::Hang);
         let detail = format!("{} (once, and not again in a fresh launch)", failure.detail);
@@ -220,6 +247,10 @@ impl Search {
         let mut cause = self.cause(choices.clone(), failure.verdict);
         if let Some(at) = self.causes.iter().position(|known| known.is_same_as(&cause)) {
             cause.needs_session = self.causes[at].needs_session;
+        }
+        let essence = cause.essence();
+        if failure.is_casualty() || self.causes.iter().any(|known| known.essence().is_same_as(&essence)) {
+            self.detours.push(essence);
         }
         // Even a known cause may have come back in a wider form.
         if !self.causes.iter().any(|known| known.choices == cause.choices && known.verdict == cause.verdict) {

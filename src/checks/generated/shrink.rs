@@ -18,12 +18,14 @@ pub struct Shrink {
     /// Once no suspects are left: how many of the kept choices are settled, and the option to try for the next.
     settled: usize,
     option: usize,
+    /// Each failure costs a launch, so plainer options are not tried.
+    is_costly: bool,
 }
 
 impl Shrink {
-    pub fn new(choices: &[Choice]) -> Self {
+    pub fn new(choices: &[Choice], is_costly: bool) -> Self {
         let (kept, suspects) = choices.iter().cloned().partition(|choice| choice.role == Role::Pinned);
-        Self { kept, suspects, added: 0, settled: 0, option: 0 }
+        Self { kept, suspects, added: 0, settled: 0, option: 0, is_costly }
     }
 
     /// The case to try next, or `None` if [`Self::smallest`] cannot be made smaller.
@@ -59,7 +61,7 @@ impl Shrink {
         }
         self.option += 1;
         // A pinned choice is needed or not. Another call in its place would be another check's business.
-        if has_failed || self.option >= choice.index || choice.role == Role::Pinned {
+        if has_failed || self.is_costly || self.option >= choice.index || choice.role == Role::Pinned {
             (self.settled, self.option) = (self.settled + 1, 0);
         }
     }
@@ -90,7 +92,7 @@ mod tests {
                 Vec::from_iter((0..options.len()).map(index))
             };
             let (mut shrink, mut failures) =
-                (Shrink::new(&Vec::from_iter(options.iter().enumerate().map(choice))), 0);
+                (Shrink::new(&Vec::from_iter(options.iter().enumerate().map(choice)), false), 0);
             while let Some(candidate) = shrink.candidate() {
                 let fails = indices(&candidate).iter().zip(&needs).all(|(index, need)| index >= need);
                 failures += usize::from(fails);

@@ -9,18 +9,20 @@ use mpimark_results::Verdict;
 use serde::{Deserialize, Serialize};
 
 use super::case::Setting;
-use super::interpret;
+use super::interpret::{self, Ending};
 use super::program::{MOST_RANKS, Program};
 use super::search::{Failure, Search};
 use crate::checks::context::Context;
 use crate::checks::harness;
-use crate::error::{Error, JobResult, Kind, Result, survive};
+use crate::error::{Error, JobResult, Result, survive};
 use crate::job::{Job, Part};
 
 /// What the supervisor must know to keep its own search in step.
 #[derive(Serialize, Deserialize)]
 pub enum News {
     Begun(Setting),
+    /// From any rank: a call has failed, so the other ranks may never end the case.
+    Failing(Failure),
     Tried(Option<Failure>),
     /// The pool cannot run here, for this reason.
     Absent(String),
@@ -45,7 +47,8 @@ pub fn perform(
             Setting { ranks: world.size(), is_on_one_host, is_session: job.runtime.session().is_ok() };
         announce(&News::Begun(search.setting))?;
 
-        let mut has_failed = false;
+        harness::name_calls_that_crash();
+        let (mut has_failed, mut scratch) = (false, None);
         while let Some(pool) = search.pool().filter(|_| !search.needs_fresh_launch()) {
             if deadline.is_some()
                 && search.is_drawing()
@@ -53,11 +56,12 @@ pub fn perform(
             {
                 break;
             }
-            let scratch =
-                if pool.uses_files() { survive(context.scratch_file(job, "case"))? } else { Ok("".into()) };
-            let news = match scratch {
+            if pool.uses_files() && scratch.is_none() {
+                scratch = Some(survive(context.scratch_file(job, "case"))?);
+            }
+            let news = match scratch.clone().filter(|_| pool.uses_files()).unwrap_or(Ok("".into())) {
                 Ok(scratch) => News::Tried(
-                    search.case().map_or(Ok(None), |case| try_case(job, &case.program, &scratch))?,
+                    search.case().map_or(Ok(None), |case| try_case(job, &case.program, &scratch, &report))?,
                 ),
                 Err(absence) => News::Absent(absence.message),
             };
@@ -74,17 +78,20 @@ pub fn perform(
     })
 }
 
-fn try_case(job: &Job, program: &Program, scratch: &Path) -> Result<Option<Failure>> {
-    let (rank, mut last_call) = (job.world().rank(), Ok(String::new()));
+fn try_case(job: &Job, program: &Program, scratch: &Path, report: impl Fn(&News) -> Result<()>) -> Result<Option<Failure>> {
+    let (rank, mut ending) = (job.world().rank(), Err(Error::bug("a case was not run")));
+    let on_rank = |error: Error| error.about(format_args!("rank {rank}"));
+    let on_error = |error: &Error| report(&News::Failing(Failure { verdict: Verdict::Error, detail: on_rank(error.clone()).message }));
     // SAFETY: the harness is set up, and the families write only what the standard allows.
-    let outcome = harness::run(job, scratch, &[], || last_call = unsafe { interpret::run(program, rank) })?;
-    let last_call = last_call?;
-    let outcome = outcome.map_err(|error| error.about(format_args!("after {last_call}")));
-    match survive(job.world().agree(outcome))? {
-        Ok(_) => Ok(None),
-        Err(error) if error.kind == Kind::Finding => {
-            Ok(Some(Failure { verdict: Verdict::WrongData, detail: error.message }))
-        }
-        Err(error) => Err(error),
-    }
+    let outcome = harness::run(job, scratch, &[], || ending = unsafe { interpret::run(program, rank, &on_error) })?;
+    let Ending { error, last_call } = ending?;
+    let outcome = outcome.map_err(|error| Error { message: format!("{} (after {last_call})", error.message), ..error });
+    // An error on one rank explains wrong data on another.
+    let worst = job.world().max(f64::from(u8::from(error.is_some())) * 2.0 + f64::from(u8::from(outcome.is_err())))?;
+    let (verdict, outcome) = match worst {
+        0.0 => return Ok(None),
+        1.0 => (Verdict::WrongData, outcome.map(drop)),
+        _ => (Verdict::Error, error.map(on_rank).map_or(Ok(()), Err)),
+    };
+    Ok(survive(job.world().agree(outcome))?.err().map(|error| Failure { verdict, detail: error.message }))
 }

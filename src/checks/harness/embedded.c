@@ -5,6 +5,8 @@
 #include "files.h"
 #include "operations.h"
 
+#include <signal.h>
+
 #include "data.c"
 #include "files.c"
 #include "operations.c"
@@ -45,6 +47,26 @@ _Noreturn void machine_failure(const char *subject) { report(MACHINE_FAILURE, su
 void absent(const char *reason) { report(ABSENT, reason, 0); }
 void observe(const char *remark) { report(OBSERVATION, remark, 0); }
 void excuse(const char *reason) { report(EXCUSE, reason ? reason : "", 0); }
+
+static char call_under_way[64];
+
+void mpimark_set_call(const char *name, size_t length) {
+    snprintf(call_under_way, sizeof call_under_way, "%.*s", (int)length, name);
+}
+
+static void name_call(int number) {
+    char line[128] = "rank ? got a fatal signal ";
+    line[5] = '0' + rank;
+    strcat(strcat(strcat(line, *call_under_way ? "in " : "between two calls"), call_under_way), "\n");
+    if (write(STDERR_FILENO, line, strlen(line))) raise(number);
+}
+
+/* It takes the place of a library's backtrace, which costs up to a second. The reproducer gives that. */
+void mpimark_name_calls_that_crash(void) {
+    const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    struct sigaction action = {.sa_handler = name_call, .sa_flags = SA_RESETHAND | SA_ONSTACK};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) sigaction(signals[i], &action, NULL);
+}
 
 /* The value of a name that a generated case may use. Gives 0 for any other name. */
 int mpimark_constant(const char *name, int64_t *value) {

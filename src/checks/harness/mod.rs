@@ -32,6 +32,8 @@ unsafe extern "C" {
         listener: extern "C" fn(Event, *const c_char, c_int),
     );
     fn mpimark_constant(name: *const c_char, value: &mut i64) -> c_int;
+    fn mpimark_name_calls_that_crash();
+    fn mpimark_set_call(name: *const c_char, length: usize);
     #[cfg(has_mpi_session_init)]
     static mut session: ffi::MPI_Session;
 }
@@ -105,4 +107,19 @@ pub fn constant(name: &str) -> Result<i64> {
     // SAFETY: C reads the string and writes the value.
     let is_known = unsafe { mpimark_constant(text.as_ptr(), &mut value) } != 0;
     if is_known { Ok(value) } else { Err(Error::bug(format!("embedded.c does not list {name}"))) }
+}
+
+/// From now on, a crash says [`during`] which call it came.
+pub fn name_calls_that_crash() {
+    // SAFETY: it only sets handlers, which write a line and raise the signal again.
+    unsafe { mpimark_name_calls_that_crash() }
+}
+
+pub fn during<T>(name: &str, call: impl FnOnce() -> T) -> T {
+    // SAFETY: C copies at most that many bytes.
+    let set = |name: &str| unsafe { mpimark_set_call(name.as_ptr().cast(), name.len()) };
+    set(name);
+    let result = call();
+    set("");
+    result
 }

@@ -72,6 +72,10 @@ impl<'a> Ledger<'a> {
         })
     }
 
+    pub fn has_users_timeout(&self) -> bool {
+        self.request.launch.launcher.timeout.is_some()
+    }
+
     fn has_started(&self) -> bool {
         self.run.ranks > 0
     }

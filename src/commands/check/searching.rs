@@ -10,8 +10,10 @@ use crate::checks::generated::{Failure, Finding, News, Search};
 use crate::error::{Error, Kind, Result};
 use crate::launch::{Batch, Casualty, Placement, ProcessLauncher, Supervisor, Tracker};
 
-/// A case takes milliseconds. One that takes this long is suspected of a hang, which only the full timeout confirms.
+/// A case takes milliseconds. One that takes this long is suspected of a hang.
 const SUSPICIOUS: Duration = Duration::from_millis(600);
+/// What confirms that, for a case with little data in a fresh launch. Any other gets the full timeout.
+const CONFIRMING: Duration = Duration::from_secs(3);
 
 /// What a search is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +31,8 @@ struct Follower<'l, 'a> {
     given: Search,
     search: Search,
     is_under_way: bool,
+    /// An error in the case under way, of which any casualty would be a consequence.
+    error: Option<Failure>,
 }
 
 /// Gives the search as it has ended.
@@ -39,13 +43,14 @@ pub fn search(
     (search, is_session): (Search, bool),
     purpose: Purpose,
 ) -> Result<Search> {
-    let mut follower = Follower { ledger, purpose, given: search.clone(), search, is_under_way: false };
+    let mut follower = Follower { ledger, purpose, given: search.clone(), search, is_under_way: false, error: None };
     let deadline = if let Purpose::Verdicts(deadline) = purpose { deadline } else { None };
     while follower.search.pool().is_some() {
         let time_left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         if time_left == Some(Duration::ZERO) && follower.search.is_drawing() {
             break;
         }
+        if std::env::var_os("TRACE").is_some() { eprintln!("T {:.1} {}", std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() % 10000.0, follower.pool_name()); } // TRACE
         follower.search.begin_launch();
         (follower.given, follower.is_under_way) = (follower.search.clone(), false);
         let tasks = &[CheckTask::Search { search: follower.given.clone().into(), is_session, time_left }];
@@ -111,7 +116,11 @@ impl Tracker<CheckTask> for Follower<'_, '_> {
     fn note(&mut self, note: serde_json::Value) -> Result<()> {
         match serde_json::from_value(note).map_err(Error::bug)? {
             News::Begun(setting) => (self.search.setting, self.is_under_way) = (setting, true),
-            News::Tried(failure) => self.record(failure)?,
+            News::Failing(error) => self.error = self.error.take().or(Some(error)),
+            News::Tried(failure) => {
+                self.error = None;
+                self.record(failure)?
+            }
             News::Absent(detail) => {
                 self.give_up_pool(Failure { verdict: mpimark_results::Verdict::Absent, detail })
             }
@@ -128,6 +137,7 @@ impl Tracker<CheckTask> for Follower<'_, '_> {
         let failure =
             Failure { verdict: verdict_on_casualty(task, &casualty)?, detail: casualty.to_string() };
         if self.is_in_case() {
+            let failure = self.error.take().unwrap_or(failure);
             return self.record(Some(failure));
         }
         // MPI did not get as far as a case, and would not for any other.
@@ -142,7 +152,10 @@ impl Tracker<CheckTask> for Follower<'_, '_> {
     }
 
     fn patience(&self) -> Option<Duration> {
-        let patience = SUSPICIOUS * (1 << self.search.false_hangs.min(16));
-        (self.is_in_case() && !self.search.is_confirming_hang()).then_some(patience)
+        let is_confirming = self.search.is_confirming_hang();
+        if !self.is_in_case() || self.search.may_be_slow() || (is_confirming && self.ledger.has_users_timeout()) {
+            return None;
+        }
+        Some(if is_confirming { CONFIRMING } else { SUSPICIOUS } * (1 << self.search.false_hangs.min(16)))
     }
 }

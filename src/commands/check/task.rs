@@ -1,7 +1,6 @@
 //! One check or one search as a task, and the ranks' side of it.
 
 use std::fmt::{self, Display};
-use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,7 @@ use crate::commands::worker;
 use crate::error::{Error, JobResult, Result};
 use crate::job::{self, Job};
 use crate::launch::Record;
-use crate::mpi::Startup;
+use crate::mpi::{Startup, process};
 
 #[derive(Serialize, Deserialize)]
 pub enum CheckTask {
@@ -40,6 +39,7 @@ fn find<'a>(name: &str, all: &'a [Check]) -> Result<&'a Check> {
 }
 
 pub fn perform(tasks: &[CheckTask], all: &[Check], context: &Context) -> JobResult<()> {
+    process::take_short_turns();
     let startup = match tasks.first().ok_or_else(|| Error::usage("a worker needs a check"))? {
         CheckTask::Check(name) => {
             let first = find(name, all)?;
@@ -56,12 +56,7 @@ pub fn perform(tasks: &[CheckTask], all: &[Check], context: &Context) -> JobResu
         ..2 => Err(Error::usage("the checks need at least 2 ranks")),
         _ => Ok(()),
     };
-    let first_task = Once::new();
     worker::perform_all(startup, String::new(), admit, tasks, |job, task| {
-        if !first_task.is_completed() {
-            first_task.call_once(|| ());
-            job.share_cores()?;
-        }
         match task {
             CheckTask::Check(name) => find(name, all)?.perform(job, context),
             CheckTask::Search { search, time_left, .. } => generated::perform(

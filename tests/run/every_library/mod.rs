@@ -7,4 +7,5 @@ pub mod known_faults;
 mod large_counts;
 mod launcher;
 mod operations;
+mod reported_faults;
 mod suite;

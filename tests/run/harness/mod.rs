@@ -5,6 +5,7 @@ mod environment;
 mod job;
 pub mod library;
 mod outcome;
+pub mod reproducer;
 mod row;
 pub mod shim;
 #[path = "../../../probes/tests/support/skip.rs"]

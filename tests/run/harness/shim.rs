@@ -29,12 +29,28 @@ pub fn build(name: &str) -> PathBuf {
     library
 }
 
-/// The procedures that this library has, for `intercept.h`.
+/// Features that only set the scene in a benchmark. Some of them also give other things than an error code.
+const LEFT_ALONE: [&str; 11] = [
+    "attributes",
+    "datatypes",
+    "dynamic-processes",
+    "environment",
+    "fortran-handles",
+    "groups",
+    "io",
+    "messages",
+    "mpi-1-names",
+    "shared-windows",
+    "tool-interface",
+];
+
+/// The other procedures that this library has, for `intercept.h`.
 fn catalogue() -> String {
-    let symbols = super::library::report().symbols.iter();
+    let report = super::library::report();
+    let is_left_alone = |name| LEFT_ALONE.iter().any(|&feature| report.features[feature].symbols.contains(name));
     let is_procedure = |name: &str| name.contains(char::is_lowercase);
-    symbols
-        .filter(|(name, symbol)| symbol.status == Status::Present && is_procedure(name))
+    (report.symbols.iter())
+        .filter(|(name, symbol)| symbol.status == Status::Present && is_procedure(name) && !is_left_alone(name))
         .map(|(name, _)| format!("PROCEDURE({name}) "))
         .collect()
 }

@@ -14,7 +14,7 @@ pub fn build(case: &mut Case) -> Option<()> {
     match case.draw.name("question", 50, &["data", "bounds", "elements of a status"]) {
         "bounds" => expect_bounds(case, &made),
         "elements of a status" => {
-            let (status, elements) = (CType::Status.var("status"), 2 * made.units() * elements(&unit));
+            let (status, elements) = (CType::Status.var("status"), 2 * made.units() * elements(&unit)?);
             case.on(&[0], c!(MPI_Status_set_elements(status.address(), made.handle, elements)));
             expect_count(case, &[0], "MPI_Get_elements", &status, &made.handle, elements.into());
             expect_count(case, &[0], "MPI_Get_count", &status, &made.handle, 2.into());

@@ -270,14 +270,10 @@ impl Access<'_> {
                 case.on(ranks, c!([&procedure](data, place)));
             }
             if let Some(status) = status {
-                expect_count(
-                    case,
-                    ranks,
-                    "MPI_Get_elements",
-                    &status,
-                    &part.in_memory.datatype.handle,
-                    moved.into(),
-                );
+                let Datatype { handle, places, .. } = &part.in_memory.datatype;
+                let (items, rest) = (moved / places.len() as i64, moved % places.len() as i64);
+                let count = if rest == 0 { items.into() } else { "MPI_UNDEFINED".into() };
+                expect_count(case, ranks, "MPI_Get_count", &status, handle, count);
             }
             if !is_shared && !has_offset && moved == part.in_file.units && case.draw.flag("position", 40) {
                 let position = CType::Offset.var("position");

@@ -56,7 +56,6 @@ impl Call {
         };
         if is_persistent {
             call(case);
-            case.maybe_free_early();
         }
         let starts = case.draw.degree("starts", if is_persistent { 70 } else { 15 }, &[1, 2, 3]) as usize;
         for start in 1..=starts {

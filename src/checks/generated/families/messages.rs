@@ -116,7 +116,7 @@ struct Arrival {
     source: Arg,
     tag: Arg,
     count: Arg,
-    elements: i64,
+    elements: Option<i64>,
 }
 
 impl Arrival {
@@ -124,7 +124,9 @@ impl Arrival {
         let (ranks, datatype) = (&receiver.rank, &receiver.data[2]);
         expect_envelope(case, ranks, status, self.source.clone(), self.tag.clone());
         expect_count(case, ranks, "MPI_Get_count", status, datatype, self.count.clone());
-        expect_count(case, ranks, "MPI_Get_elements", status, datatype, self.elements.into());
+        if let Some(elements) = self.elements {
+            expect_count(case, ranks, "MPI_Get_elements", status, datatype, elements.into());
+        }
     }
 }
 
@@ -180,7 +182,7 @@ pub fn build(case: &mut Case) -> Option<()> {
         source: peer(from),
         tag: if is_null { "MPI_ANY_TAG".into() } else { tag.into() },
         count: if arrived.units % item == 0 { (arrived.units / item).into() } else { "MPI_UNDEFINED".into() },
-        elements: arrived.units * elements(&unit),
+        elements: elements(&unit).filter(|_| case.draw.flag("MPI_Get_elements", 50)).map(|each| each * arrived.units),
     });
     let rounds = case.draw.degree("messages", 45, &[1, 2, 3]);
     if has_mode("b") {

@@ -3,19 +3,16 @@
 use crate::checks::generated::basic::BYTES;
 use crate::checks::generated::case::Case;
 use crate::checks::generated::data::{Block, Memory, THRESHOLDS, Values, draw_amount};
-use crate::checks::generated::datatype::{self, Datatype, Unit};
+use crate::checks::generated::datatype::{self, Datatype};
 use crate::checks::generated::external;
 use crate::checks::generated::program::{Arg, CType, Statement, expect};
 
-pub const CALLS: [&str; 4] = ["MPI_Pack", "MPI_Unpack", "MPI_Pack_external", "MPI_Unpack_external"];
-
-pub fn build(case: &mut Case) -> Option<()> {
-    let (call, unit) = (case.draw.name("call", 75, &CALLS), datatype::draw_unit(case));
-    if call.ends_with("external") { in_external32(case, call, &unit) } else { natively(case, call, &unit) }
-}
+pub const CALLS: [&str; 2] = ["MPI_Pack", "MPI_Unpack"];
+pub const EXTERNAL_CALLS: [&str; 2] = ["MPI_Pack_external", "MPI_Unpack_external"];
 
 /// What is packed is unpacked, or sent and received as it was; or a message is received packed.
-fn natively(case: &mut Case, call: &str, unit: &Unit) -> Option<()> {
+pub fn build(case: &mut Case) -> Option<()> {
+    let (call, unit) = (case.draw.name("call", 50, &CALLS), &datatype::draw_unit(case));
     case.clause = "MPI 4.1, section 5.2. Packed data can be unpacked or received with any datatype of its \
                    signature, and MPI_Pack_size bounds its length.";
     let types = ["send type", "receive type"].map(|label| datatype::draw(case, label, unit));
@@ -52,7 +49,8 @@ fn natively(case: &mut Case, call: &str, unit: &Unit) -> Option<()> {
 }
 
 /// Only the bytes can tell: a library that packs them wrongly usually unpacks them to the right value again.
-fn in_external32(case: &mut Case, call: &str, unit: &Unit) -> Option<()> {
+pub fn build_external(case: &mut Case) -> Option<()> {
+    let (call, unit) = (case.draw.name("call", 50, &EXTERNAL_CALLS), &datatype::draw_unit(case));
     case.clause = "MPI 4.1, sections 5.3 and 14.5.2. In external32 each type has a fixed size and is big-endian, \
                    reals follow IEEE 754, and nothing stands between the values.";
     let datatype = datatype::draw(case, "type", unit);

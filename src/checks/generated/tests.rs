@@ -1,0 +1,114 @@
+//! Cases are built without running MPI, so their making and the search can be tested alone.
+
+use std::collections::{BTreeSet, HashSet};
+
+use mpimark_results::Verdict;
+use proptest::prelude::any;
+
+use super::case::{Case, Setting};
+use super::cases::{self, Built};
+use super::draw::Source;
+use super::pools::{self, Pool};
+use super::program::MOST_RANKS;
+use super::search::{Failure, Search};
+use super::{datatype, print};
+use crate::built;
+use crate::random::for_all;
+
+fn setting(ranks: usize) -> Setting {
+    Setting { ranks, is_on_one_host: true, is_session: false }
+}
+
+fn draw(pool: &Pool, seed: u64, ranks: usize) -> Option<Built> {
+    cases::build(Source::Seed { seed, pins: &pool.pins, varying: &pool.varying }, setting(ranks))
+}
+
+#[test]
+fn the_choices_of_a_case_give_that_case_again() {
+    let pools = pools::all();
+    for_all(1500, (0..pools.len(), any::<u64>(), 2..=MOST_RANKS), |(pool, seed, ranks)| {
+        let Some(case) = draw(&pools[pool], seed, ranks) else { return };
+        let again = cases::build(Source::Replay(&case.choices), setting(ranks)).unwrap();
+        assert_eq!(print::function(&again.program, ranks), print::function(&case.program, ranks));
+    });
+}
+
+#[test]
+fn each_pool_calls_the_procedures_that_it_claims_to_test() {
+    let is_present = |pool: &&Pool| !pool.is_session && pool.symbols.iter().all(|it| built::report().has(it));
+    for pool in pools::all().iter().filter(is_present) {
+        let mut missing = BTreeSet::from_iter(pool.symbols.iter().map(String::as_str));
+        let mut cases = (0..10 * pool.cases).filter_map(|seed| draw(pool, seed, 4));
+        while let Some(case) = cases.next().filter(|_| !missing.is_empty()) {
+            missing.retain(|symbol| !case.program.calls().contains(symbol));
+        }
+        assert!(missing.is_empty(), "{} never calls {missing:?}", pool.name);
+    }
+}
+
+#[test]
+fn no_datatype_overlaps_itself_or_leaves_its_bounds_and_a_filetype_rises() {
+    for_all(3000, (any::<u64>(), any::<bool>()), |(seed, is_filetype)| {
+        let case = &mut Case::new(Source::Seed { seed, pins: &[], varying: &[] }, setting(2));
+        let made = if is_filetype {
+            let unit = vec![datatype::draw_basic(case, |basic| basic.size() == basic.extent())];
+            datatype::draw_filetype(case, "type", &unit)
+        } else {
+            let unit = datatype::draw_unit(case);
+            datatype::draw(case, "type", &unit)
+        };
+        let (mut seen, bounds) = (HashSet::new(), made.lb..made.lb + made.extent);
+        let mut bytes = made.entries().flat_map(|(offset, scalar)| offset..offset + scalar.size);
+        assert!(bytes.all(|byte| bounds.contains(&byte) && seen.insert(byte)), "{made:?}");
+        let is_whole = |place: &i64| *place >= 0 && place % made.unit_size() == 0;
+        assert!(!is_filetype || (made.places.is_sorted() && made.places.iter().all(is_whole)), "{made:?}");
+    });
+}
+
+/// The causes that a search of one pool finds in a library that fails as `fault` says, and its launches.
+fn search(name: &str, mut fault: impl FnMut(&[String]) -> Option<Verdict>) -> (Vec<String>, usize) {
+    let pool = pools::all().into_iter().filter(|pool| pool.name == name).collect();
+    let (mut search, mut causes, mut launches) = (Search::default().followed_by(pool, 1, 0), Vec::new(), 1);
+    search.setting = setting(4);
+    search.begin_launch();
+    while search.pool().is_some() {
+        let choices = search.case().map(|case| Vec::from_iter(case.choices.iter().map(ToString::to_string)));
+        let verdict = choices.and_then(|choices| fault(&choices));
+        let finding = search.record(verdict.map(|verdict| Failure { verdict, detail: String::new() }));
+        causes.extend(finding.map(|it| format!("{}, {}", it.cause.verdict.name(), it.cause.name())));
+        if matches!(verdict, Some(Verdict::Crash | Verdict::Hang)) || search.needs_fresh_launch() {
+            search.begin_launch();
+            launches += 1;
+        }
+    }
+    causes.sort();
+    (causes, launches)
+}
+
+const POOL: &str = "generated/collective/alltoallv";
+
+fn has(choices: &[String], wanted: &[&str]) -> bool {
+    wanted.iter().all(|wanted| choices.iter().any(|choice| choice == wanted))
+}
+
+#[test]
+fn a_common_crash_costs_few_launches_and_hides_no_other_fault() {
+    let (causes, launches) = search(POOL, |choices| match () {
+        () if has(choices, &["irregular counts"]) => Some(Verdict::Crash),
+        () => has(choices, &["MPI_IN_PLACE", "gaps between blocks"]).then_some(Verdict::WrongData),
+    });
+    assert_eq!(
+        causes,
+        ["crash, collectives: irregular counts", "wrong-data, collectives: gaps between blocks, MPI_IN_PLACE"]
+    );
+    assert!(launches <= 6, "{launches}");
+}
+
+#[test]
+fn a_hang_that_does_not_come_back_is_no_fault_but_wrong_data_is() {
+    let once = |verdict| {
+        let mut failure = Some(verdict);
+        search(POOL, |_| failure.take()).0.len()
+    };
+    assert_eq!([once(Verdict::Hang), once(Verdict::WrongData)], [0, 1]);
+}

@@ -1,0 +1,65 @@
+/* Faults that show only with particular arguments, as those of real libraries do. FAULT names one or more. */
+#include <mpi.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "settings.h"
+
+static int fault(const char *name) { return strstr(setting("FAULT"), name) != NULL; }
+
+static int is_derived(MPI_Datatype type) {
+    int integers, addresses, types, combiner;
+    PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+    return combiner != MPI_COMBINER_NAMED;
+}
+
+int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
+    int size, topology;
+    PMPI_Type_size(type, &size);
+    PMPI_Topo_test(comm, &topology);
+    if (fault("crash at root 2") && root == 2)
+        raise(SIGSEGV);
+    while (fault("hang on a grid") && topology == MPI_CART)
+        pause();
+    if (fault("error when large") && (long)count * size > 3000)
+        return MPI_ERR_COUNT;
+    if (fault("short when derived") && count > 0 && is_derived(type))
+        count--;
+    return PMPI_Bcast(buffer, count, type, root, comm);
+}
+
+int MPI_File_write_at_all(MPI_File file, MPI_Offset at, const void *data, int count, MPI_Datatype type,
+                          MPI_Status *status) {
+    if (fault("crash in a file"))
+        raise(SIGSEGV);
+    return PMPI_File_write_at_all(file, at, data, count - (fault("lost write") && count > 1), type, status);
+}
+
+/* Any value but zero is true. */
+int MPI_Allreduce(const void *from, void *into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
+    int code = PMPI_Allreduce(from, into, count, type, op, comm);
+    for (int i = 0; i < count && type == MPI_INT && (op == MPI_LAND || op == MPI_LOR || op == MPI_LXOR); i++) {
+        int *result = (int *)into + i;
+        *result = fault("true is 5") ? 5 * !!*result : fault("never true") ? 0 : *result;
+    }
+    return code;
+}
+
+/* A library may refuse locks on any memory but its own. */
+static char *own_memory;
+static int is_lockable = 1;
+
+int MPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *memory) {
+    int code = PMPI_Alloc_mem(size, info, memory);
+    own_memory = *(char **)memory;
+    return code;
+}
+
+int MPI_Win_create(void *base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
+    is_lockable = !fault("no locks on the heap") || size == 0 || base == own_memory;
+    return PMPI_Win_create(base, size, unit, info, comm, win);
+}
+
+int MPI_Win_lock(int kind, int rank, int assertion, MPI_Win win) {
+    return is_lockable ? PMPI_Win_lock(kind, rank, assertion, win) : MPI_ERR_RMA_SYNC;
+}
