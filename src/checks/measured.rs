@@ -150,8 +150,7 @@ fn collective(
 fn one_sided(benchmark: &'static Benchmark, call: Call) -> Vec<Check> {
     let (mut checks, pool) = (Vec::new(), Pool::standing_in("one-sided calls").with("call", call.symbol()));
     for &(kind_name, kind) in WindowKind::NAMED {
-        let within =
-            |settings, mode: Synchronization| {
+        let within = |settings, mode: Synchronization| {
             let window_kind = Some(if mode.is_active() { kind } else { kind.lockable() });
             Settings { window_kind, synchronization: Some(mode), ..settings }
         };

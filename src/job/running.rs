@@ -131,6 +131,17 @@ impl<'a> Job<'a> {
         self.ranks.iter().map(|rank| rank.host.as_str()).collect()
     }
 
+    /// How many earlier ranks are on this one's host, and how many in all. Collective.
+    pub fn place_on_host(&self) -> Result<(usize, usize)> {
+        let (mut counts, mut places) = (BTreeMap::<&str, usize>::new(), Vec::new());
+        for host in self.hosts() {
+            let count = counts.entry(host).or_default();
+            places.push(std::mem::replace(count, *count + 1));
+        }
+        self.world
+            .scatter(&Vec::from_iter(places.into_iter().zip(self.hosts().iter().map(|host| counts[host]))))
+    }
+
     /// Fails on all ranks unless each has a GPU and, short of `assume_aware`, an MPI that says it can use it.
     pub fn require_gpu(&self, assume_aware: bool) -> JobResult<()> {
         let gpu = device::gpu().map_err(|error| error.about(self.own_host()));

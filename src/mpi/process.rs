@@ -2,7 +2,10 @@
 
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::thread::JoinHandleExt;
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
 use super::ffi;
 use crate::error::{Error, Result};
@@ -59,23 +62,45 @@ impl Drop for Sleepers {
 }
 
 /// Many libraries spin while they wait. With more ranks than cores, each message then costs a time slice of
-/// milliseconds. This asks for the shortest slice, and starts a thread whose waking lets the scheduler act on it.
-/// Unlike a timer's signal, that interrupts no system call of the library.
-pub fn take_short_turns() {
-    const TURN: std::time::Duration = std::time::Duration::from_micros(100);
+/// milliseconds. So a rank asks for the shortest slice, and starts a thread whose waking lets the scheduler act on
+/// it. Unlike a timer's signal, that interrupts no system call of the library.
+///
+/// Where the system refuses any of this, the checks are only slower.
+pub struct ShortTurns(Option<JoinHandle<()>>);
 
-    // SAFETY: the structure is plain integers, and the kernel only reads it. One that refuses keeps its slices.
-    unsafe {
-        let mut attributes: libc::sched_attr = std::mem::zeroed();
-        attributes.size = size_of_val(&attributes) as u32;
-        attributes.sched_nice = libc::getpriority(libc::PRIO_PROCESS, 0);
-        attributes.sched_runtime = TURN.as_nanos() as u64;
-        libc::syscall(libc::SYS_sched_setattr, 0, &attributes, 0);
-    }
-    // Without the thread the checks are only slower.
-    let _ = std::thread::Builder::new().spawn(|| {
-        loop {
-            std::thread::sleep(TURN);
+impl ShortTurns {
+    pub fn take() -> Self {
+        const TURN: Duration = Duration::from_micros(100);
+
+        // SAFETY: the structure is plain integers, and the kernel only reads it.
+        unsafe {
+            let mut attributes: libc::sched_attr = std::mem::zeroed();
+            attributes.size = size_of_val(&attributes) as u32;
+            attributes.sched_nice = libc::getpriority(libc::PRIO_PROCESS, 0);
+            attributes.sched_runtime = TURN.as_nanos() as u64;
+            libc::syscall(libc::SYS_sched_setattr, 0, &attributes, 0);
         }
-    });
+        let wake_for_ever = || loop {
+            std::thread::sleep(TURN);
+        };
+        Self(std::thread::Builder::new().spawn(wake_for_ever).ok())
+    }
+
+    /// The waking helps only on the rank's own core. So if the host's `ranks` outnumber the cores that this one may
+    /// use, it keeps both its threads to one of them.
+    pub fn share_cores(&self, place: usize, ranks: usize) {
+        // SAFETY: the sets are plain bits, passed with their size. The waking thread never ends, so its id is valid.
+        unsafe {
+            let [mut allowed, mut own]: [libc::cpu_set_t; 2] = std::mem::zeroed();
+            libc::sched_getaffinity(0, size_of_val(&allowed), &mut allowed);
+            let cores = (0..libc::CPU_SETSIZE as usize).filter(|&core| libc::CPU_ISSET(core, &allowed));
+            let cores = Vec::from_iter(cores);
+            if (1..ranks).contains(&cores.len()) {
+                libc::CPU_SET(cores[place % cores.len()], &mut own);
+                for thread in self.0.iter().map(JoinHandleExt::as_pthread_t).chain([libc::pthread_self()]) {
+                    libc::pthread_setaffinity_np(thread, size_of_val(&own), &own);
+                }
+            }
+        }
+    }
 }

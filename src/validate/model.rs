@@ -67,7 +67,10 @@ impl Model {
             _ if misses => {}
             Op::NoOp => {}
             Op::Replace => self.target = operand.clone(),
-            _ => self.target = fetched.map(|position, held| held.apply(op, operand.value(position))).as_result_of(op),
+            _ => {
+                self.target =
+                    fetched.map(|position, held| held.apply(op, operand.value(position))).as_result_of(op)
+            }
         }
         Step { operand, compare, fetched }
     }

@@ -143,7 +143,9 @@ impl<'a> Regions<'a> {
                 Pattern::of(element, elements, round, |at| terms.operand(rank as u64, at))
             }
             Source::Reduction { ranks, first } => {
-                Pattern::of(element, elements, round, |at| terms.result(ranks as u64, at)).starting_at(first).as_result_of(self.op)
+                Pattern::of(element, elements, round, |at| terms.result(ranks as u64, at))
+                    .starting_at(first)
+                    .as_result_of(self.op)
             }
             Source::Guard { index } => guard_pattern(key(&[round, index as u64])),
         }

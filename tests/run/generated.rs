@@ -69,7 +69,8 @@ fn a_written_check_is_its_own_reproducer() {
     let skip = |job: Job| job.shim("misbehave").settings("FAULT=skipped CALL=MPI_Barrier");
     let outcome = skip(Job::alone("check barriers --reproducers r -o out.json")).run();
     let results = results(outcome.exits(1));
-    let path = results["checks"].as_array().unwrap().iter().find_map(|it| it["faults"][0]["reproducer"].as_str());
+    let path =
+        results["checks"].as_array().unwrap().iter().find_map(|it| it["faults"][0]["reproducer"].as_str());
     reproducer::job(&outcome, path.unwrap()).run().succeeds();
     assert_ne!(skip(reproducer::job(&outcome, path.unwrap())).run().status, Some(0));
 }
@@ -108,7 +109,9 @@ fn checks_with_one_cause_share_a_paragraph_and_all_stay_in_the_file() {
     assert_eq!(checks.len(), 18);
     for check in checks {
         assert_eq!(check["faults"][0]["cause"], "MPI_Put");
-        assert!(outcome.stdout.split_once("\nwrong-data: ").unwrap().1.contains(check["name"].as_str().unwrap()));
+        assert!(
+            outcome.stdout.split_once("\nwrong-data: ").unwrap().1.contains(check["name"].as_str().unwrap())
+        );
     }
 }
 

@@ -41,7 +41,8 @@ fn weight(choice: &Choice) -> Weight {
 
 /// A fault with one derived type is likely to show with any other, on either side of the call.
 fn in_general(choice: &Choice) -> String {
-    let is_derived = choice.label.ends_with("type") || choice.label == "mixed elements" || choice.option == "as one item";
+    let is_derived =
+        choice.label.ends_with("type") || choice.label == "mixed elements" || choice.option == "as one item";
     if is_derived { "derived types".into() } else { choice.to_string() }
 }
 
@@ -60,7 +61,9 @@ impl Cause {
         let most = self.choices.iter().map(weight).filter(|&weight| weight != Weight::Subject).max();
         let mut essence = self.clone();
         essence.choices.retain(|choice| Some(weight(choice)) >= most && !choice.label.ends_with("'s inner"));
-        for choice in essence.choices.iter_mut().filter(|it| it.label.ends_with("type") && it.role != Role::Pinned) {
+        for choice in
+            essence.choices.iter_mut().filter(|it| it.label.ends_with("type") && it.role != Role::Pinned)
+        {
             (choice.index, choice.option, choice.role) = (1, "derived".into(), Role::Degree);
         }
         essence
@@ -79,12 +82,16 @@ impl Cause {
         listed.dedup();
         let listed = listed.join(", ");
         let subject = match self.option("form") {
-            Some(form) => format!("{form} {}", self.option("call").filter(|_| traits.is_empty()).unwrap_or(family)),
+            Some(form) => {
+                format!("{form} {}", self.option("call").filter(|_| traits.is_empty()).unwrap_or(family))
+            }
             None => self.option("call").filter(|_| traits.is_empty()).unwrap_or(family).into(),
         };
         let name = match (self.option("operation"), self.option("topology is periodic")) {
             (Some(op), _) if op.starts_with("MPI_") => of_operation(op, family),
-            (_, Some(_)) if self.verdict == Verdict::WrongData && self.has_short_axis() => SHORT_PERIODIC_AXIS.into(),
+            (_, Some(_)) if self.verdict == Verdict::WrongData && self.has_short_axis() => {
+                SHORT_PERIODIC_AXIS.into()
+            }
             _ if traits.is_empty() => subject,
             // These need no particular collective.
             _ if traits.iter().all(|it| matches!(&*it.label, "completion" | "handles freed early")) => {

@@ -147,7 +147,9 @@ pub fn all() -> Vec<Pool> {
             Pool::of("files", 2).with("call", call).with("tens of megabytes", "").with("no data", "no");
         let pool = pool
             .with("type", "predefined")
-            .with("filetype", "predefined").with("data of the ranks", "apart").with("representation", "native")
+            .with("filetype", "predefined")
+            .with("data of the ranks", "apart")
+            .with("representation", "native")
             .with("element", "MPI_DOUBLE");
         Pool { is_slow: true, ..pool.named("large-file", call, &[call]) }
     });

@@ -162,7 +162,9 @@ impl Search {
                 let escape = drawn.get(mix(seed, 0) as usize % drawn.len().max(1))?;
                 cause.is_part_of(&built.choices).then(|| escape.label.clone())
             };
-            let Some(label) = self.detours.iter().chain(&self.causes).find_map(escapes) else { return Some(built) };
+            let Some(label) = self.detours.iter().chain(&self.causes).find_map(escapes) else {
+                return Some(built);
+            };
             built.choices.retain(|choice| choice.label != label);
             built = self.replay(&built.choices)?;
         }
@@ -185,7 +187,10 @@ impl Search {
                     return finding;
                 }
                 let shrink = Shrink::new(&case, failure.is_casualty());
-                return self.go_on_shrinking(Suspicion { failure, original: case, is_tainted, is_confirmed: false }, shrink);
+                return self.go_on_shrinking(
+                    Suspicion { failure, original: case, is_tainted, is_confirmed: false },
+                    shrink,
+                );
             }
             (Phase::Shrinking(mut suspicion, mut shrink), failure) => {
                 let alike = failure.filter(|failure| failure.verdict == suspicion.failure.verdict);
@@ -220,7 +225,9 @@ impl Search {
         let smallest =
             self.replay(shrink.smallest()).map_or_else(|| suspicion.original.clone(), |it| it.choices);
         let cause = self.cause(smallest.clone(), suspicion.failure.verdict);
-        if suspicion.is_confirmed || self.causes.iter().any(|it| it.verdict == cause.verdict && it.name() == cause.name()) {
+        if suspicion.is_confirmed
+            || self.causes.iter().any(|it| it.verdict == cause.verdict && it.name() == cause.name())
+        {
             return self.conclude(smallest, suspicion.failure);
         }
         self.phase = Phase::Confirming(suspicion, smallest, 0);

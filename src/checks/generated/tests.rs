@@ -99,7 +99,10 @@ fn a_common_crash_costs_few_launches_and_hides_no_other_fault() {
     });
     assert_eq!(
         causes,
-        ["crash, collectives: irregular counts", "wrong-data, collectives: gaps between blocks, MPI_IN_PLACE"]
+        [
+            "crash, collectives: irregular counts",
+            "wrong-data, collectives: gaps between blocks, MPI_IN_PLACE"
+        ]
     );
     assert!(launches <= 6, "{launches}");
 }

@@ -78,16 +78,27 @@ pub fn perform(
     })
 }
 
-fn try_case(job: &Job, program: &Program, scratch: &Path, report: impl Fn(&News) -> Result<()>) -> Result<Option<Failure>> {
+fn try_case(
+    job: &Job,
+    program: &Program,
+    scratch: &Path,
+    report: impl Fn(&News) -> Result<()>,
+) -> Result<Option<Failure>> {
     let (rank, mut ending) = (job.world().rank(), Err(Error::bug("a case was not run")));
     let on_rank = |error: Error| error.about(format_args!("rank {rank}"));
-    let on_error = |error: &Error| report(&News::Failing(Failure { verdict: Verdict::Error, detail: on_rank(error.clone()).message }));
+    let on_error = |error: &Error| {
+        report(&News::Failing(Failure { verdict: Verdict::Error, detail: on_rank(error.clone()).message }))
+    };
     // SAFETY: the harness is set up, and the families write only what the standard allows.
-    let outcome = harness::run(job, scratch, &[], || ending = unsafe { interpret::run(program, rank, &on_error) })?;
+    let outcome =
+        harness::run(job, scratch, &[], || ending = unsafe { interpret::run(program, rank, &on_error) })?;
     let Ending { error, last_call } = ending?;
-    let outcome = outcome.map_err(|error| Error { message: format!("{} (after {last_call})", error.message), ..error });
+    let outcome =
+        outcome.map_err(|error| Error { message: format!("{} (after {last_call})", error.message), ..error });
     // An error on one rank explains wrong data on another.
-    let worst = job.world().max(f64::from(u8::from(error.is_some())) * 2.0 + f64::from(u8::from(outcome.is_err())))?;
+    let worst = job
+        .world()
+        .max(f64::from(u8::from(error.is_some())) * 2.0 + f64::from(u8::from(outcome.is_err())))?;
     let (verdict, outcome) = match worst {
         0.0 => return Ok(None),
         1.0 => (Verdict::WrongData, outcome.map(drop)),

@@ -43,14 +43,14 @@ pub fn search(
     (search, is_session): (Search, bool),
     purpose: Purpose,
 ) -> Result<Search> {
-    let mut follower = Follower { ledger, purpose, given: search.clone(), search, is_under_way: false, error: None };
+    let mut follower =
+        Follower { ledger, purpose, given: search.clone(), search, is_under_way: false, error: None };
     let deadline = if let Purpose::Verdicts(deadline) = purpose { deadline } else { None };
     while follower.search.pool().is_some() {
         let time_left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         if time_left == Some(Duration::ZERO) && follower.search.is_drawing() {
             break;
         }
-        if std::env::var_os("TRACE").is_some() { eprintln!("T {:.1} {}", std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() % 10000.0, follower.pool_name()); } // TRACE
         follower.search.begin_launch();
         (follower.given, follower.is_under_way) = (follower.search.clone(), false);
         let tasks = &[CheckTask::Search { search: follower.given.clone().into(), is_session, time_left }];
@@ -153,7 +153,10 @@ impl Tracker<CheckTask> for Follower<'_, '_> {
 
     fn patience(&self) -> Option<Duration> {
         let is_confirming = self.search.is_confirming_hang();
-        if !self.is_in_case() || self.search.may_be_slow() || (is_confirming && self.ledger.has_users_timeout()) {
+        if !self.is_in_case()
+            || self.search.may_be_slow()
+            || (is_confirming && self.ledger.has_users_timeout())
+        {
             return None;
         }
         Some(if is_confirming { CONFIRMING } else { SUSPICIOUS } * (1 << self.search.false_hangs.min(16)))

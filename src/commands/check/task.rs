@@ -11,7 +11,8 @@ use crate::commands::worker;
 use crate::error::{Error, JobResult, Result};
 use crate::job::{self, Job};
 use crate::launch::Record;
-use crate::mpi::{Startup, process};
+use crate::mpi::Startup;
+use crate::mpi::process::ShortTurns;
 
 #[derive(Serialize, Deserialize)]
 pub enum CheckTask {
@@ -39,7 +40,7 @@ fn find<'a>(name: &str, all: &'a [Check]) -> Result<&'a Check> {
 }
 
 pub fn perform(tasks: &[CheckTask], all: &[Check], context: &Context) -> JobResult<()> {
-    process::take_short_turns();
+    let turns = ShortTurns::take();
     let startup = match tasks.first().ok_or_else(|| Error::usage("a worker needs a check"))? {
         CheckTask::Check(name) => {
             let first = find(name, all)?;
@@ -56,16 +57,13 @@ pub fn perform(tasks: &[CheckTask], all: &[Check], context: &Context) -> JobResu
         ..2 => Err(Error::usage("the checks need at least 2 ranks")),
         _ => Ok(()),
     };
-    worker::perform_all(startup, String::new(), admit, tasks, |job, task| {
-        match task {
-            CheckTask::Check(name) => find(name, all)?.perform(job, context),
-            CheckTask::Search { search, time_left, .. } => generated::perform(
-                job,
-                context,
-                search,
-                time_left.map(|left| Instant::now() + left),
-                |news| note(news),
-            ),
+    worker::perform_all(startup, String::new(), admit, tasks, |job, task| match task {
+        CheckTask::Check(name) => find(name, all)?.perform(job, context),
+        CheckTask::Search { search, time_left, .. } => {
+            let (place, ranks) = job.place_on_host()?;
+            turns.share_cores(place, ranks);
+            let deadline = time_left.map(|left| Instant::now() + left);
+            generated::perform(job, context, search, deadline, |news| note(news))
         }
     })
 }

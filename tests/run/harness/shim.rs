@@ -47,10 +47,13 @@ const LEFT_ALONE: [&str; 11] = [
 /// The other procedures that this library has, for `intercept.h`.
 fn catalogue() -> String {
     let report = super::library::report();
-    let is_left_alone = |name| LEFT_ALONE.iter().any(|&feature| report.features[feature].symbols.contains(name));
+    let is_left_alone =
+        |name| LEFT_ALONE.iter().any(|&feature| report.features[feature].symbols.contains(name));
     let is_procedure = |name: &str| name.contains(char::is_lowercase);
     (report.symbols.iter())
-        .filter(|(name, symbol)| symbol.status == Status::Present && is_procedure(name) && !is_left_alone(name))
+        .filter(|(name, symbol)| {
+            symbol.status == Status::Present && is_procedure(name) && !is_left_alone(name)
+        })
         .map(|(name, _)| format!("PROCEDURE({name}) "))
         .collect()
 }

@@ -182,7 +182,9 @@ pub fn build(case: &mut Case) -> Option<()> {
         source: peer(from),
         tag: if is_null { "MPI_ANY_TAG".into() } else { tag.into() },
         count: if arrived.units % item == 0 { (arrived.units / item).into() } else { "MPI_UNDEFINED".into() },
-        elements: elements(&unit).filter(|_| case.draw.flag("MPI_Get_elements", 50)).map(|each| each * arrived.units),
+        elements: elements(&unit)
+            .filter(|_| case.draw.flag("MPI_Get_elements", 50))
+            .map(|each| each * arrived.units),
     });
     let rounds = case.draw.degree("messages", 45, &[1, 2, 3]);
     if has_mode("b") {
