@@ -142,6 +142,9 @@ pub fn all() -> Vec<Pool> {
         ("one-sided calls", "one-sided", 30),
         ("files", "files", 20),
     ];
+    // Libraries have code of their own for it, and it is only one communicator among many in the other pools.
+    let alone = [("messages", "MPI_Isend", 160), ("collectives", "MPI_Gather", 60), ("reductions", "MPI_Reduce", 30)]
+        .map(|(family, call, cases)| Pool::of(family, cases).with("communicator", "self").named("comm-self", family, &[call]));
     let large = ["MPI_File_write_all", "MPI_File_read_all"].map(|call| {
         let pool =
             Pool::of("files", 2).with("call", call).with("tens of megabytes", "").with("no data", "no");
@@ -187,6 +190,7 @@ pub fn all() -> Vec<Pool> {
             ),
         ],
         operations(&flows).into_iter().flat_map(collective).collect(),
+        alone.into(),
         window.clone().with("call", "MPI_Put").for_each("window", "window", &windows::KINDS, companions),
         window.clone().with("call", "MPI_Get").for_each(
             "window",

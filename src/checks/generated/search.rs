@@ -193,7 +193,10 @@ impl Search {
                 );
             }
             (Phase::Shrinking(mut suspicion, mut shrink), failure) => {
-                let alike = failure.filter(|failure| failure.verdict == suspicion.failure.verdict);
+                // Each crash costs a launch, so it is quicker to follow it than to shrink past it.
+                let verdicts = [suspicion.failure.verdict, Verdict::Crash];
+                let alike = failure.filter(|failure| verdicts.contains(&failure.verdict));
+                shrink.is_costly |= alike.as_ref().is_some_and(Failure::is_casualty);
                 shrink.record(alike.is_some());
                 if let Some(failure) = &alike {
                     suspicion.is_confirmed = is_first && failure.verdict != Verdict::Hang;

@@ -19,7 +19,7 @@ pub struct Shrink {
     settled: usize,
     option: usize,
     /// Each failure costs a launch, so plainer options are not tried.
-    is_costly: bool,
+    pub is_costly: bool,
 }
 
 impl Shrink {
