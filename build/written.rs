@@ -91,9 +91,11 @@ pub fn build(compiler: &cc::Build, report: &Report, out: &Path) -> Result<String
                  entry: {entry:?}, body: {body} }},\n"
             );
         }
-        let source = out.join(file.file_name().unwrap_or_default());
-        fs::write(&source, unit)?;
-        compiler.file(source);
+        if unit.contains("mpimark_check_") {
+            let source = out.join(file.file_name().unwrap_or_default());
+            fs::write(&source, unit)?;
+            compiler.file(source);
+        }
     }
     // Only the harness's loops over data are worth optimising, and they are so in a debug build too.
     compiler.opt_level(0).try_compile("mpimark_written")?;

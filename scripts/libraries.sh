@@ -15,6 +15,23 @@ wrapper_of() {
     esac
 }
 
+launcher_of() {
+    local wrapper
+    wrapper=$(wrapper_of "${1%-abi}")
+    echo "${wrapper%mpicc*}mpiexec${wrapper##*mpicc}"
+}
+
+# Keeps a library's traffic on this host, and lets it start more ranks than there are cores.
+stay_on_this_host() {
+    allow_two_ranks
+    export UCX_TLS=self,sm FI_TCP_IFACE=lo OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl=self,sm
+    [[ $1 != openmpi-4.1 ]] || OMPI_MCA_btl=self,vader
+}
+
+# Where scripts/bench-check leaves a folder of results for each library.
+# shellcheck disable=SC2034
+checks_dir=$(realpath -m "$target_dir/checks")
+
 # Skips a library that is already there. (`=h*` passes over conda-forge's empty `external_*` builds.)
 install_library() {
     case $1 in

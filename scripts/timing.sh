@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/bench-probe needs to time a command.
+# What the bench-* scripts need to time a command.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 # shellcheck source=scripts/libraries.sh

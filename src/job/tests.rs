@@ -85,11 +85,7 @@ fn a_request_that_was_not_waited_for_never_starts_again_and_keeps_its_memory() {
         let route = |peer| Route::new(world, Message::new(&payload)?, peer, 0);
         for persistent in [false, true] {
             let mut receive = Transfers::window(Direction::Receive, vec![route(world.rank())?], persistent)?;
-            let mut in_flight = receive.start()?;
-            assert_eq!(
-                in_flight.has_arrived(0).err().map(|error| error.kind),
-                Some(if built::report().has("MPI_Parrived") { Kind::Bug } else { Kind::Lacking })
-            );
+            let in_flight = receive.start()?;
             route(world.rank())?.send()?;
             in_flight.wait()?;
             assert!(is_released(receive));

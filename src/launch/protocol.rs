@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec;
 use mpimark_results::links::Placed;
 use mpimark_results::{Row, Run};
 use serde::de::DeserializeOwned;
@@ -30,19 +32,20 @@ impl<T> Assignment<T> {
         Self { launch: unique_id(), tasks }
     }
 
-    /// One word, which no shell between here and a rank will change.
+    /// One word, which no shell between here and a rank will change. Linux takes none of more than 128 KiB.
     pub fn encode(&self) -> Result<String>
     where
         T: Serialize,
     {
-        serde_json::to_vec(self).map(|json| BASE64.encode(json)).map_err(Error::bug)
+        serde_json::to_vec(self).map(|json| BASE64.encode(compress_to_vec(&json, 2))).map_err(Error::bug)
     }
 
     pub fn decode(word: &str) -> Result<Self>
     where
         T: DeserializeOwned,
     {
-        let assignment = BASE64.decode(word).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let json = BASE64.decode(word).ok().and_then(|deflated| decompress_to_vec(&deflated).ok());
+        let assignment = json.and_then(|json| serde_json::from_slice(&json).ok());
         assignment.ok_or_else(|| Error::usage("cannot read --worker; is mpimark the same on every host?"))
     }
 }

@@ -3,10 +3,13 @@
 use mpimark_results::Verdict;
 use serde::{Deserialize, Serialize};
 
+use super::basic::{BASICS, Group};
 use super::cases::{FAMILY, PLAINEST_FAMILY};
 use super::draw::{Choice, Role};
 
 pub const SHORT_PERIODIC_AXIS: &str = "neighbourhood collectives on a periodic axis of one or two ranks";
+
+const ANY_PAIR: &str = "of a pair type";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cause {
@@ -46,9 +49,22 @@ fn in_general(choice: &Choice) -> String {
     if is_derived { "derived types".into() } else { choice.to_string() }
 }
 
+fn is_pair(choice: &Choice) -> bool {
+    BASICS.iter().any(|basic| basic.group == Group::Pair && basic.name == choice.option)
+}
+
+/// Whether a case with `choice` has what `needed` stands for.
+pub(super) fn covers(needed: &Choice, choice: &Choice) -> bool {
+    let is_alike = match needed.role {
+        Role::Degree => needed.index <= choice.index,
+        _ => needed.option == choice.option || (needed.option == ANY_PAIR && is_pair(choice)),
+    };
+    is_alike && needed.stem() == choice.stem()
+}
+
 impl Cause {
     pub(super) fn is_part_of(&self, case: &[Choice]) -> bool {
-        self.choices.iter().all(|needed| case.iter().any(|choice| needed.covers(choice)))
+        self.choices.iter().all(|needed| case.iter().any(|choice| covers(needed, choice)))
     }
 
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
@@ -56,7 +72,7 @@ impl Cause {
         self.verdict == other.verdict && words(self) == words(other)
     }
 
-    /// Its subject and its weightiest other choices, with any derived type in place of the one that it has.
+    /// Its subject and its weightiest other choices, with any derived or pair type in place of the one that it has.
     pub(super) fn essence(&self) -> Self {
         let most = self.choices.iter().map(weight).filter(|&weight| weight != Weight::Subject).max();
         let mut essence = self.clone();
@@ -65,6 +81,9 @@ impl Cause {
             essence.choices.iter_mut().filter(|it| it.label.ends_with("type") && it.role != Role::Pinned)
         {
             (choice.index, choice.option, choice.role) = (1, "derived".into(), Role::Degree);
+        }
+        for choice in essence.choices.iter_mut().filter(|it| is_pair(it)) {
+            (choice.option, choice.role) = (ANY_PAIR.into(), Role::Kind);
         }
         essence
     }

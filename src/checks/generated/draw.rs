@@ -28,13 +28,6 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// Whether a case with `other` has what this one stands for.
-    pub fn covers(&self, other: &Self) -> bool {
-        let is_alike =
-            if self.role == Role::Degree { self.index <= other.index } else { self.option == other.option };
-        is_alike && self.stem() == other.stem()
-    }
-
     /// Its label at any depth of nesting.
     pub fn stem(&self) -> String {
         self.label.replace("'s parent", "").replace("'s inner", "")

@@ -112,13 +112,12 @@ fn companions(call: &str) -> Vec<String> {
 
 /// What others stand on comes first, so that its faults are found in its own check.
 pub fn all() -> Vec<Pool> {
+    // Each on the world first, so that its faults are not blamed on what is made from it.
     let constructor = |it: &communicator::Constructor| {
-        Pool::of("communicators", 24).with("communicator", it.name).named(
-            "communicator",
-            it.name,
-            &[it.procedure],
-        )
+        let pool = Pool::of("communicators", 16).with("communicator", it.name);
+        pool.with("communicator's parent", "world").named("communicator", it.name, &[it.procedure])
     };
+    let chains = Pool::of("communicators", 200).named("communicator", "chains", &["MPI_Comm_split"]);
     let collective = |operation: &'static Operation| {
         Form::ALL.map(|form| {
             let symbol = operation.symbol(form);
@@ -143,8 +142,11 @@ pub fn all() -> Vec<Pool> {
         ("files", "files", 20),
     ];
     // Libraries have code of their own for it, and it is only one communicator among many in the other pools.
-    let alone = [("messages", "MPI_Isend", 160), ("collectives", "MPI_Gather", 60), ("reductions", "MPI_Reduce", 30)]
-        .map(|(family, call, cases)| Pool::of(family, cases).with("communicator", "self").named("comm-self", family, &[call]));
+    let alone =
+        [("messages", "MPI_Isend", 160), ("collectives", "MPI_Gather", 60), ("reductions", "MPI_Reduce", 30)]
+            .map(|(family, call, cases)| {
+                Pool::of(family, cases).with("communicator", "self").named("comm-self", family, &[call])
+            });
     let large = ["MPI_File_write_all", "MPI_File_read_all"].map(|call| {
         let pool =
             Pool::of("files", 2).with("call", call).with("tens of megabytes", "").with("no data", "no");
@@ -157,7 +159,7 @@ pub fn all() -> Vec<Pool> {
         Pool { is_slow: true, ..pool.named("large-file", call, &[call]) }
     });
     [
-        communicator::CONSTRUCTORS.iter().map(constructor).collect(),
+        communicator::CONSTRUCTORS.iter().map(constructor).chain([chains]).collect(),
         Pool::of("datatypes", 40).for_each("datatype", "send type", &datatype::CONSTRUCTORS, companions),
         Pool::of("packing", 50).for_each("packing", "call", &packing::CALLS, companions),
         Pool::of("external32", 120).for_each("packing", "call", &packing::EXTERNAL_CALLS, companions),

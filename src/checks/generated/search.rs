@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::case::Setting;
 use super::cases::{self, Built};
-use super::cause::Cause;
+use super::cause::{Cause, covers};
 use super::draw::{Choice, Role, Source, hash};
 use super::pools::Pool;
 use super::print;
@@ -18,6 +18,8 @@ use crate::random::{key, mix};
 
 /// How often a case is tried in a fresh launch, since its failure may be a race.
 const CONFIRMATIONS: usize = 10;
+/// How many causes and detours it keeps of each. The whole search must fit the ranks' command line.
+const MEMORY: usize = 500;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
@@ -156,7 +158,7 @@ impl Search {
         loop {
             let escapes = |cause: &Cause| {
                 let is_drawn = |it: &&Choice| {
-                    it.role != Role::Pinned && cause.choices.iter().any(|needed| needed.covers(it))
+                    it.role != Role::Pinned && cause.choices.iter().any(|needed| covers(needed, it))
                 };
                 let drawn = Vec::from_iter(built.choices.iter().filter(is_drawn));
                 let escape = drawn.get(mix(seed, 0) as usize % drawn.len().max(1))?;
@@ -265,6 +267,9 @@ impl Search {
         // Even a known cause may have come back in a wider form.
         if !self.causes.iter().any(|known| known.choices == cause.choices && known.verdict == cause.verdict) {
             self.causes.push(cause.clone());
+        }
+        for known in [&mut self.causes, &mut self.detours] {
+            known.drain(..known.len().saturating_sub(MEMORY));
         }
         let finding = self.finding(cause, choices, failure.detail);
         match self.pool() {

@@ -19,7 +19,7 @@ fn plan(request: &AcceptRequest, launches: usize) -> Vec<(&'static str, f64, Wor
     let mut plan: Vec<(_, _, Work)> = vec![
         ("hosts", 1.0, Box::new(|steps| steps.hosts())),
         ("features", 0.0, Box::new(|steps| steps.features())),
-        ("check", 30.0, Box::new(|steps| steps.check())),
+        ("check", 200.0, Box::new(|steps| steps.check())),
         ("links", 3.0, Box::new(|steps| steps.links())),
         ("survey", 15.0 * launches as f64, Box::new(|steps| steps.survey())),
     ];

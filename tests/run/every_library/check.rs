@@ -1,8 +1,11 @@
 //! `mpimark check` finds the faults that a library is known to have, and no others.
 
+use std::collections::BTreeSet;
+
 use regex_lite::Regex;
 use serde_json::Value;
 
+use super::releases::*;
 use crate::harness::{Job, library, skip_for_want_of};
 
 const ATOMICS: &str = "atomics/(accumulate|get_accumulate|fetch_and_op)";
@@ -32,31 +35,39 @@ const FAULTS: &[(&[&str], &str, &str)] = &[
 
     (&[INTEL_11, MPICH_3], "external32/(float|double)", "wrong-data"),
     (&[INTEL_11, MPICH_3], "external32/long", "crash"),
+
+    (&[INTEL_11, MPICH_3, MPICH_4], "requests/generalized-freed", "wrong-data"),
+    (&[OPEN_MPI_4, OPEN_MPI_5], "files/seek-from-end|tools/nested-use", "wrong-data"),
+    (&[INTEL_11, INTEL_17], "window-queries/dynamic", "wrong-data"),
+    (&[OPEN_MPI_4, MPICH_5_ABI], "tools/performance-variables", "crash"),
 ];
 
-const INTEL_11: &str = "Intel MPI 2021.11";
-const INTEL_17: &str = "Intel MPI 2021.17";
-const OPEN_MPI_4: &str = "Open MPI 4.1.4";
-const OPEN_MPI_5: &str = "Open MPI 5.0.8";
-const MVAPICH: &str = "MVAPICH 4.1";
-const MPICH_3: &str = "MPICH 3.4";
-const MPICH_4: &str = "MPICH 4.0";
-const MPICH_5: &str = "MPICH 5.0";
-/// The standard ABI's header names no vendor, so this one goes by its name in `scripts/matrix`.
-const MPICH_5_ABI: &str = "mpich-5.0-abi";
+/// The libraries, and the checks that have all their symbols there and still cannot run.
+#[rustfmt::skip]
+const ABSENCES: &[(&[&str], &str)] = &[
+    (&[OPEN_MPI_4, OPEN_MPI_5], "files/representation|tools/refusals"),
+];
+
+/// Every group but `generated`, which `reported_faults` samples.
+fn groups() -> String {
+    let list = Job::alone("check --list").run();
+    let groups = list.succeeds().stdout.lines().filter_map(|line| line.split(['/', ' ']).next());
+    Vec::from_iter(BTreeSet::from_iter(groups.filter(|&group| group != "generated"))).join(" ")
+}
 
 #[test]
 fn every_known_fault_is_found_and_every_other_check_works() {
-    let in_matrix = std::env::var("MPIMARK_TEST_LIBRARY").unwrap_or_default();
-    let is_among = |libraries: &[&str]| libraries.iter().any(|&name| library::is(name) || name == in_matrix);
     let is_listed = FAULTS.iter().any(|(libraries, ..)| is_among(libraries));
     // A release that is not listed is allowed any fault that another one has, and no new one.
     let faults = FAULTS.iter().filter(|(libraries, ..)| !is_listed || is_among(libraries));
     let whole = |pattern: &str| Regex::new(&format!("^({})$", pattern.replace('@', ATOMICS))).unwrap();
     let faults: Vec<(Regex, &str)> = faults.map(|&(_, pattern, verdict)| (whole(pattern), verdict)).collect();
 
+    let absences = ABSENCES.iter().filter(|(libraries, _)| !is_listed || is_among(libraries));
+    let absences = Vec::from_iter(absences.map(|(_, pattern)| whole(pattern)));
+
     // Open MPI's own choice of messaging layer: the crash in a second session is not in the harness's.
-    let job = Job::alone("check --format json").env("OMPI_MCA_pml", "");
+    let job = Job::alone(&format!("check {} --format json", groups())).env("OMPI_MCA_pml", "");
     let outcome = job.env("CUDA_VISIBLE_DEVICES", "").run();
     let results = outcome.json();
     let checks = results["checks"].as_array().unwrap();
@@ -70,6 +81,11 @@ fn every_known_fault_is_found_and_every_other_check_works() {
         let expected = match fault {
             _ if name.starts_with("gpu/") || symbols.any(library::lacks) => "absent",
             Some(&(_, verdict)) if is_listed => verdict,
+            // Whether processes can be spawned or connected depends on the launcher and the network.
+            _ if name.starts_with("dynamic/") && check["verdict"] == "absent" => continue,
+            _ if absences.iter().any(|pattern| pattern.is_match(name)) && check["verdict"] == "absent" => {
+                continue;
+            }
             Some(_) if fails(check) => continue,
             _ => "works",
         };

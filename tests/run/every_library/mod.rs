@@ -7,5 +7,6 @@ pub mod known_faults;
 mod large_counts;
 mod launcher;
 mod operations;
+mod releases;
 mod reported_faults;
 mod suite;

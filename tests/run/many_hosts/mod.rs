@@ -1,5 +1,6 @@
 //! Jobs across the hosts of the test cluster, over TCP. `scripts/matrix` runs these on three libraries.
 
+mod checks;
 mod links;
 mod lost_hosts;
 mod odd_hosts;
