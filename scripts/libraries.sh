@@ -24,12 +24,13 @@ launcher_of() {
 # Keeps a library's traffic on this host, and lets it start more ranks than there are cores.
 stay_on_this_host() {
     allow_two_ranks
-    export UCX_TLS=self,sm FI_TCP_IFACE=lo OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl=self,sm
-    [[ $1 != openmpi-4.1 ]] || OMPI_MCA_btl=self,vader
+    # Open MPI reaches the processes that it spawns only over TCP.
+    export UCX_TLS=self,sm FI_TCP_IFACE=lo OMPI_MCA_{oob,btl}_tcp_if_include=lo OMPI_MCA_btl=self,sm,tcp
+    [[ $1 != openmpi-4.1 ]] || OMPI_MCA_btl=self,vader,tcp
 }
 
 # Where scripts/bench-check leaves a folder of results for each library.
-# shellcheck disable=SC2034
+# shellcheck disable=SC2034,SC2154
 checks_dir=$(realpath -m "$target_dir/checks")
 
 # Skips a library that is already there. (`=h*` passes over conda-forge's empty `external_*` builds.)

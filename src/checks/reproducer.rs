@@ -73,7 +73,7 @@ pub fn source(report: &Report, listing: &Listing) -> String {
 fn comment_lines(key: &str, text: &str) -> String {
     const WIDTH: usize = 110;
 
-    let text = text.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?").replace('\\', "\\ .");
+    let text = text.replace("*/", "* /").replace("/*", "/ *").replace("?/", "? /").replace('\\', "\\ .");
     let mut lines = vec![format!(" * {key}:")];
     for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
         match lines.last_mut().filter(|line| line.len() + word.len() < WIDTH) {

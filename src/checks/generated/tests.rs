@@ -101,7 +101,7 @@ fn a_common_crash_costs_few_launches_and_hides_no_other_fault() {
         causes,
         [
             "crash, collectives: irregular counts",
-            "wrong-data, collectives: gaps between blocks, MPI_IN_PLACE"
+            "wrong-data, collectives: MPI_IN_PLACE, gaps between blocks"
         ]
     );
     assert!(launches <= 6, "{launches}");

@@ -94,6 +94,11 @@ fn every_known_fault_is_found_and_every_other_check_works() {
     assert!(surprises.is_empty(), "{}", surprises.join("\n"));
     assert_eq!(outcome.stragglers, 0);
 
+    // A verdict stays where the library has an excuse, and says what that is.
+    let notes = |name: &str| checks.iter().find(|it| it["name"] == name).unwrap()["faults"][0]["notes"].to_string();
+    assert!(!is_among(&[MPICH_5]) || notes("isendrecv/status").contains("The standard does not say"));
+    assert!(!is_among(&[INTEL_11]) || notes("sessions/second").contains("claims only MPI 3.1"));
+
     // No library can deliver a reduction before the last rank has contributed to it.
     let observations = results["observations"].as_array().unwrap();
     let waits = observations.iter().find(|observation| observation["name"] == "waits-at-count-1/allreduce");
