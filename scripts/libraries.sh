@@ -27,6 +27,9 @@ stay_on_this_host() {
     # Open MPI reaches the processes that it spawns only over TCP.
     export UCX_TLS=self,sm FI_TCP_IFACE=lo OMPI_MCA_{oob,btl}_tcp_if_include=lo OMPI_MCA_btl=self,sm,tcp
     [[ $1 != openmpi-4.1 ]] || OMPI_MCA_btl=self,vader,tcp
+    # Intel's wrapper and launcher must be told their prefix.
+    unset I_MPI_ROOT
+    [[ $1 != intel-* ]] || export I_MPI_ROOT=$mpi_dir/$1
 }
 
 # Where scripts/bench-check leaves a folder of results for each library.

@@ -80,7 +80,10 @@ impl Compiler {
         Ok(match (self.run(&mut link)?, fs::read(executable)) {
             (Ok(messages), Ok(executable)) => Outcome::Linked { messages, executable },
             (Ok(_), Err(error)) => Outcome::NotLinked(format!("the linker left no program: {error}")),
-            (Err(messages), _) => Outcome::NotLinked(messages),
+            (Err(messages), _) => {
+                let is_trace = |line: &&str| line.ends_with(" MPI_Init") && !line.contains("undefined");
+                Outcome::NotLinked(Vec::from_iter(messages.lines().filter(|line| !is_trace(line))).join("\n"))
+            }
         })
     }
 

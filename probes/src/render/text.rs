@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Off, wrap};
-use crate::{Coverage, Report};
+use crate::{Coverage, Feature, Report};
 
-/// The most lines that the short form spends on benchmarks that are off, to stay within 24.
-const BENCHMARK_LINES: usize = 8;
+/// The most lines of the short form.
+const SCREEN: usize = 24;
 
 pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
     let library = &report.library;
@@ -18,7 +18,10 @@ pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
             report.found_by_standard()
         ),
     ];
-    let sections = [features(report, verbose), benchmarks(report, verbose), symbols(report, verbose)];
+    let features = features(report, verbose);
+    // Two blank lines and a heading come before the benchmarks.
+    let room = SCREEN.saturating_sub(lines.len() + features.len() + 3).max(1);
+    let sections = [features, benchmarks(report, verbose, room), symbols(report, verbose)];
     for section in sections.into_iter().filter(|section| !section.is_empty()) {
         lines.push(String::new());
         lines.extend(section);
@@ -41,7 +44,12 @@ fn features(report: &Report, verbose: bool) -> Vec<String> {
         }
         return lines;
     }
-    let cells: Vec<_> = cells.map(|(_, cell)| cell).collect();
+    let (plain, notable): (Vec<_>, Vec<_>) =
+        cells.partition(|(feature, _)| goes_without_saying(report, feature));
+    let mut cells: Vec<_> = notable.into_iter().map(|(_, cell)| cell).collect();
+    if !plain.is_empty() {
+        cells.push(format!("{:width$}  {}", format!("{} more of MPI 1 to 3", plain.len()), Coverage::Full));
+    }
     let (left, right) = cells.split_at(cells.len().div_ceil(2));
     let row = |(index, cell): (usize, &String)| match right.get(index) {
         Some(neighbour) => format!("{cell}      {neighbour}"),
@@ -50,7 +58,18 @@ fn features(report: &Report, verbose: bool) -> Vec<String> {
     left.iter().enumerate().map(row).collect()
 }
 
-fn benchmarks(report: &Report, verbose: bool) -> Vec<String> {
+/// Whether it is whole, is older than MPI 4, and decides about no benchmark.
+fn goes_without_saying(report: &Report, feature: &Feature) -> bool {
+    let is_old =
+        |name: &String| report.symbols.get(name).is_some_and(|it| it.since.starts_with(['1', '2', '3']));
+    let mut needs = report.benchmarks.values().flat_map(|benchmark| benchmark.needs.iter().flatten());
+    feature.status == Coverage::Full
+        && !feature.symbols.is_empty()
+        && feature.symbols.iter().all(is_old)
+        && !needs.any(|name| feature.symbols.contains(name))
+}
+
+fn benchmarks(report: &Report, verbose: bool, room: usize) -> Vec<String> {
     let off = report.disabled_benchmarks();
     let total = report.benchmarks.len();
     if off.is_empty() {
@@ -58,11 +77,11 @@ fn benchmarks(report: &Report, verbose: bool) -> Vec<String> {
     }
     let heading = format!("{} of {total} benchmarks are enabled. Off (for want of):", total - off.len());
     let mut lines = one_by_one(&off);
-    if !verbose && lines.len() > BENCHMARK_LINES {
+    if !verbose && lines.len() > room {
         lines = by_feature(report, off);
     }
-    if !verbose && lines.len() > BENCHMARK_LINES {
-        lines.truncate(BENCHMARK_LINES - 1);
+    if !verbose && lines.len() > room {
+        lines.truncate(room - 1);
         lines.push("  ... and more, which --verbose lists".into());
     }
     lines.insert(0, heading);

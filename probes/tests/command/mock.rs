@@ -10,6 +10,9 @@ use crate::support::{Run, SETTINGS, Sandbox, run};
 /// The flags of the mock, for [`Sandbox::wrapper`].
 pub const FLAGS: &str = r#"-I"$root/include" -L"$root/lib" -lmpi"#;
 
+/// Every mock has these, since the prober knows an MPI by them.
+pub const BASICS: [&str; 2] = ["MPI_Init", "MPI_Finalize"];
+
 /// The report on a library that has every procedure and constant of the catalogue.
 pub static COMPLETE: LazyLock<Report> = LazyLock::new(|| {
     let names = Mock::new("", "").report(&[]).symbols.into_keys().collect::<Vec<_>>();
@@ -22,18 +25,19 @@ pub struct Mock {
 }
 
 impl Mock {
-    /// The header and the library each get `MPI_Init` and `MPI_Finalize` besides their own text.
+    /// The header and the library each get the [`BASICS`] besides their own text.
     pub fn new(header: &str, library: &str) -> Self {
         Self::built_by("cc", "lib/libmpi.so", header, library)
     }
 
-    pub fn with<'a>(names: impl IntoIterator<Item = &'a str> + Clone) -> Self {
+    pub fn with<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let names = Vec::from_iter(names.into_iter().filter(|name| !BASICS.contains(name)));
         Self::new(&declarations(names.clone()), &definitions(names))
     }
 
     pub fn built_by(compiler: &str, file: &str, header: &str, library: &str) -> Self {
         let sandbox = Sandbox::new();
-        sandbox.library(compiler, file, &(definitions(["MPI_Init", "MPI_Finalize"]) + library), &[]);
+        sandbox.library(compiler, file, &(definitions(BASICS) + library), &[]);
         let mock = Self { wrapper: sandbox.wrapper("bin/mpicc", &format!("cc {FLAGS}")), sandbox };
         mock.set_header(header);
         mock

@@ -2,7 +2,7 @@
 
 use mpimark_probe::{Coverage, Report, Status};
 
-use crate::mock::{COMPLETE, Mock, declarations};
+use crate::mock::{BASICS, COMPLETE, Mock, declarations};
 use crate::support::changed_benchmarks;
 
 fn without(list: &str) -> Report {
@@ -39,7 +39,8 @@ fn disabling_one_persistent_collective_removes_its_benchmark_alone_despite_an_mp
 
 #[test]
 fn a_header_without_one_persistent_collective_removes_its_benchmark_alone() {
-    let standard = || COMPLETE.symbols.keys().map(String::as_str).filter(|name| !name.starts_with("MPIX_"));
+    let names = || COMPLETE.symbols.keys().map(String::as_str);
+    let standard = || names().filter(|name| !name.starts_with("MPIX_") && !BASICS.contains(name));
     let mock = Mock::with(standard());
     for (symbol, benchmark) in persistent_collectives() {
         mock.set_header(&declarations(standard().filter(|name| *name != symbol)));

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use mpimark_probe::{Report, Status};
 
-use crate::mock::{COMPLETE, FLAGS, JSON, Mock, declarations, definitions};
+use crate::mock::{BASICS, COMPLETE, FLAGS, JSON, Mock, declarations, definitions};
 use crate::random::Random;
 use crate::support::{changed_benchmarks, skip_for_want_of};
 
@@ -40,7 +40,8 @@ fn awkward(compiler: &str) -> Mock {
 #[track_caller]
 fn assert_awkward_verdicts(report: &Report) {
     for (name, symbol) in &report.symbols {
-        let expected = AWKWARD.iter().find(|row| row.0 == name).map_or(Status::Undeclared, |row| row.3);
+        let usual = if BASICS.contains(&&**name) { Status::Present } else { Status::Undeclared };
+        let expected = AWKWARD.iter().find(|row| row.0 == name).map_or(usual, |row| row.3);
         assert_eq!(symbol.status, expected, "{name}: {:?}", symbol.reason);
         assert_eq!(symbol.reason.is_none(), expected == Status::Present, "{name}");
     }
@@ -84,7 +85,8 @@ fn a_random_third_of_each_kind_takes_few_compiler_runs() {
     let mut random = Random(1);
     let procedures = COMPLETE.symbols.keys().map(String::as_str).filter(|it| it.contains(char::is_lowercase));
     let kinds = [Status::Present, Status::Unlinked, Status::Undeclared];
-    let fates: Vec<_> = procedures.map(|name| (name, *random.pick(&kinds))).collect();
+    let fates: Vec<_> =
+        procedures.filter(|name| !BASICS.contains(name)).map(|name| (name, *random.pick(&kinds))).collect();
     let those =
         |kinds: &[Status]| Vec::from_iter(fates.iter().filter(|it| kinds.contains(&it.1)).map(|it| it.0));
     let mock = Mock::new(&declarations(those(&kinds[..2])), &definitions(those(&kinds[..1])));
@@ -150,12 +152,10 @@ fn cross_compiling_gives_a_full_report_and_the_wrong_architecture_an_error() {
 
 #[test]
 fn further_symbols_are_probed_and_only_identifiers_accepted() {
-    let mock = Mock::new("typedef int MPI_Session;", "");
-    let text =
-        mock.probe(&[], &["--symbol", "MPI_Session", "--symbol", "MPI_Finalize", "--symbol", "MPI_Later"]);
+    let mock = Mock::new("typedef int MPI_Session; int MPI_Own(int);", &definitions(["MPI_Own"]));
+    let text = mock.probe(&[], &["--symbol", "MPI_Session", "--symbol", "MPI_Own", "--symbol", "MPI_Later"]);
     let text = text.succeeds().stdout.split_whitespace().collect::<Vec<_>>().join(" ");
-    for row in ["MPI_Session unknown present", "MPI_Finalize unknown present", "MPI_Later unknown undeclared"]
-    {
+    for row in ["MPI_Session unknown present", "MPI_Own unknown present", "MPI_Later unknown undeclared"] {
         assert!(text.contains(row), "{text}");
     }
     for name in ["", "1st", "a b", "x; int y", "MPI_Init\n#error", "é"] {

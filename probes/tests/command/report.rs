@@ -48,6 +48,18 @@ fn json_with_a_line_missing_is_refused_or_usable() {
 }
 
 #[test]
+fn the_short_text_names_an_old_feature_only_if_it_is_not_whole() {
+    let mut report = COMPLETE.clone();
+    let words =
+        |report: &Report| Vec::from_iter(report.render(Format::Text, false).split_whitespace()).join(" ");
+    assert!(words(&report).contains("11 more of MPI 1 to 3 full") && !words(&report).contains(" io "));
+    report.disable("MPI_File_open").unwrap();
+    assert!(
+        words(&report).contains("10 more of MPI 1 to 3 full") && words(&report).contains(" io partial 59/60")
+    );
+}
+
+#[test]
 fn the_short_text_fits_24_lines_whatever_is_off() {
     let (mut random, names) = (Random(3), Vec::from_iter(COMPLETE.symbols.keys()));
     let mut report = COMPLETE.clone();

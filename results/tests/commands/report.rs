@@ -14,14 +14,14 @@ fn every_kind_of_file_has_its_section_and_nothing_is_fetched() {
 }
 
 #[test]
-fn failed_checks_come_first() {
+fn causes_come_first_and_then_the_checks_that_failed() {
     let one = checks(&[("a", "works"), ("b", "absent"), ("z", "works")]);
     let page =
         page(&[("one", &one), ("two", &checks(&[("a", "works"), ("y", "hang"), ("z", "wrong-data")]))]);
-    assert_eq!(found("scope=\"row\">(.*?)<", &page), ["All checks", "y", "z", "a", "b"]);
+    assert_eq!(found("scope=\"row\">(.*?)<", &page), ["All checks", "y", "z", "y", "z", "a", "b"]);
     assert_eq!(
         found("class=\"bad\">(.*?)<", &page),
-        ["2 failed", "1 wrong-data", "1 hang", "hang", "wrong-data"]
+        ["2 failed", "1 wrong-data", "1 hang", "hang in 1", "wrong-data in 1", "hang", "wrong-data"]
     );
 }
 

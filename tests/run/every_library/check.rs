@@ -68,6 +68,9 @@ fn every_known_fault_is_found_and_every_other_check_works() {
 
     // Open MPI's own choice of messaging layer: the crash in a second session is not in the harness's.
     let job = Job::alone(&format!("check {} --format json", groups())).env("OMPI_MCA_pml", "");
+    // It reaches the processes that it spawns only over TCP.
+    let transports = library::environment().iter().find(|it| it.0 == "OMPI_MCA_btl").unwrap().1.to_owned();
+    let job = job.env("OMPI_MCA_btl", transports + ",tcp").env("OMPI_MCA_btl_tcp_if_include", "lo");
     let outcome = job.env("CUDA_VISIBLE_DEVICES", "").run();
     let results = outcome.json();
     let checks = results["checks"].as_array().unwrap();
@@ -95,7 +98,8 @@ fn every_known_fault_is_found_and_every_other_check_works() {
     assert_eq!(outcome.stragglers, 0);
 
     // A verdict stays where the library has an excuse, and says what that is.
-    let notes = |name: &str| checks.iter().find(|it| it["name"] == name).unwrap()["faults"][0]["notes"].to_string();
+    let notes =
+        |name: &str| checks.iter().find(|it| it["name"] == name).unwrap()["faults"][0]["notes"].to_string();
     assert!(!is_among(&[MPICH_5]) || notes("isendrecv/status").contains("The standard does not say"));
     assert!(!is_among(&[INTEL_11]) || notes("sessions/second").contains("claims only MPI 3.1"));
 

@@ -14,7 +14,7 @@ fn results(outcome: &Outcome) -> Value {
 #[test]
 fn cases_work_across_hosts_and_a_fault_there_shrinks_to_its_cause() {
     let Some(cluster) = Cluster::take() else { return };
-    let job = || Job::alone("check generated/collective/bcast -o out.json");
+    let job = || Job::alone("check generated/collective/bcast -n 3 -o out.json");
     let sound = results(cluster.on(&THREE).with_host_file(job()).run().succeeds());
     assert_eq!(json!([sound["hosts"], sound["checks"][0]["verdict"]]), json!([THREE, "works"]));
 
