@@ -87,7 +87,7 @@ impl Catalogue {
         let versions: BTreeMap<_, _> = self.symbols().collect();
         let symbols = verdicts.into_iter().map(|(name, (status, reason))| {
             let since = versions.get(name).copied().unwrap_or("unknown").to_owned();
-            (name.to_owned(), Symbol { status, cfg: cfg(name), since, reason })
+            (name.to_owned(), Symbol { status, cfg: cfg(name), since, reason, asked: false })
         });
         let features = self.features.iter().map(|(name, Group { about, optional, since })| {
             let symbols = since.values().flatten().cloned().collect();

@@ -48,6 +48,9 @@ pub struct Symbol {
     /// The evidence, for every status but [`Status::Present`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The user named it, so even a short report lists it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) asked: bool,
 }
 
 /// Whether a C program can use a symbol.

@@ -86,7 +86,9 @@ impl<'a> Probe<'a> {
             || if self.isolated { prover.each_alone(names) } else { prover.all(names) },
             || control::negative(&compiler).map(|()| identify(&header, library_file.as_deref())),
         );
-        Ok(Findings { report: catalogue.report(library?, verdicts?), library_file, header })
+        let mut report = catalogue.report(library?, verdicts?);
+        report.symbols.iter_mut().for_each(|(name, symbol)| symbol.asked = self.symbols.contains(name));
+        Ok(Findings { report, library_file, header })
     }
 }
 

@@ -76,9 +76,9 @@ impl Report {
         STANDARDS.map(tally).join(", ")
     }
 
-    /// The symbols that were asked for besides the catalogue's, or all of them.
+    /// The symbols that were asked for, or all of them.
     fn listed_symbols(&self, all: bool) -> impl Iterator<Item = (&String, &crate::Symbol)> {
-        self.symbols.iter().filter(move |(_, symbol)| all || symbol.since == "unknown")
+        self.symbols.iter().filter(move |(_, symbol)| all || symbol.asked || symbol.since == "unknown")
     }
 
     fn disabled_benchmarks(&self) -> Vec<Off<'_>> {

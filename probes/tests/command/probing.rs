@@ -152,10 +152,11 @@ fn cross_compiling_gives_a_full_report_and_the_wrong_architecture_an_error() {
 
 #[test]
 fn further_symbols_are_probed_and_only_identifiers_accepted() {
-    let mock = Mock::new("typedef int MPI_Session; int MPI_Own(int);", &definitions(["MPI_Own"]));
-    let text = mock.probe(&[], &["--symbol", "MPI_Session", "--symbol", "MPI_Own", "--symbol", "MPI_Later"]);
+    let mock = Mock::new("typedef int MPI_Session;", "");
+    let text =
+        mock.probe(&[], &["--symbol", "MPI_Session", "--symbol", "MPI_Finalize", "--symbol", "MPI_Later"]);
     let text = text.succeeds().stdout.split_whitespace().collect::<Vec<_>>().join(" ");
-    for row in ["MPI_Session unknown present", "MPI_Own unknown present", "MPI_Later unknown undeclared"] {
+    for row in ["MPI_Session unknown present", "MPI_Finalize 1.0 present", "MPI_Later unknown undeclared"] {
         assert!(text.contains(row), "{text}");
     }
     for name in ["", "1st", "a b", "x; int y", "MPI_Init\n#error", "é"] {
