@@ -9,6 +9,8 @@ use super::draw::{Choice, Role};
 
 pub const SHORT_PERIODIC_AXIS: &str = "neighbourhood collectives on a periodic axis of one or two ranks";
 
+/// A longer list of choices explains nothing.
+const MOST_NAMED: usize = 5;
 const ANY_PAIR: &str = "of a pair type";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,6 +96,22 @@ impl Cause {
 
     /// Failures with the same name are shown as one. So it names the call only where nothing else is needed.
     pub fn name(&self) -> String {
+        let name = self.of_element().unwrap_or_else(|| self.of_use());
+        if self.needs_session { format!("{name}, seen in a session") } else { name }
+    }
+
+    /// A library has one engine for datatypes, so a fault with derived types of one element shows in any call.
+    fn of_element(&self) -> Option<String> {
+        let element = self.choices.iter().find(|it| it.label == "element")?;
+        let is_derived = self.choices.iter().any(|it| it.label.ends_with("type"));
+        let has_own_code =
+            ["operation", "representation", "mixed elements"].iter().any(|it| self.option(it).is_some())
+                || self.option(FAMILY) == Some("external32");
+        let element = if is_pair(element) { ANY_PAIR.into() } else { format!("of {}", element.option) };
+        (is_derived && !has_own_code).then(|| format!("derived types {element}"))
+    }
+
+    fn of_use(&self) -> String {
         let family = self.option(FAMILY).unwrap_or(PLAINEST_FAMILY);
         let essence = self.essence();
         let traits = Vec::from_iter(essence.choices.iter().filter(|it| weight(it) != Weight::Subject));
@@ -106,19 +124,21 @@ impl Cause {
             }
             None => self.option("call").filter(|_| traits.is_empty()).unwrap_or(family).into(),
         };
-        let name = match (self.option("operation"), self.option("topology is periodic")) {
+        let of_requests = |what: &str| format!("requests, {}: {what}", self.option("form").unwrap_or(family));
+        let freed =
+            ["handles freed early", "send request freed"].into_iter().find(|it| self.option(it).is_some());
+        match (self.option("operation"), self.option("topology is periodic")) {
+            // Memory that was freed too soon does its damage in many ways.
+            _ if freed.is_some() && self.verdict == Verdict::Crash => of_requests(freed.unwrap_or_default()),
             (Some(op), _) if op.starts_with("MPI_") => of_operation(op, family),
             (_, Some(_)) if self.verdict == Verdict::WrongData && self.has_short_axis() => {
                 SHORT_PERIODIC_AXIS.into()
             }
             _ if traits.is_empty() => subject,
-            // These need no particular collective.
-            _ if traits.iter().all(|it| matches!(&*it.label, "completion" | "handles freed early")) => {
-                format!("requests, {}: {listed}", self.option("form").unwrap_or(family))
-            }
+            _ if traits.len() > MOST_NAMED => format!("{subject}: a case that would not shrink"),
+            _ if traits.iter().all(|it| it.label == "completion") => of_requests(&listed),
             _ => format!("{subject}: {listed}"),
-        };
-        if self.needs_session { format!("{name}, seen in a session") } else { name }
+        }
     }
 
     /// Every grid but a line through all ranks of the world has one.

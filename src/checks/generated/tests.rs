@@ -108,6 +108,22 @@ fn a_common_crash_costs_few_launches_and_hides_no_other_fault() {
 }
 
 #[test]
+fn a_fault_with_derived_types_of_one_element_has_one_name_in_all_calls() {
+    let fault = |choices: &[String]| {
+        let is_derived = choices.iter().any(|choice| choice.contains("type MPI_Type_"));
+        let is_other = |choice: &String| choice.starts_with("element ");
+        (is_derived && choices.iter().any(is_other)).then_some(Verdict::WrongData)
+    };
+    for pool in [POOL, "generated/message/irecv"] {
+        let (causes, _) = search(pool, fault);
+        assert!(
+            !causes.is_empty() && causes.iter().all(|it| it == "wrong-data, derived types of MPI_DOUBLE"),
+            "{causes:?}"
+        );
+    }
+}
+
+#[test]
 fn a_hang_that_does_not_come_back_is_no_fault_but_wrong_data_is() {
     let once = |verdict| {
         let mut failure = Some(verdict);

@@ -46,6 +46,7 @@ const FAULTS: &[(&[&str], &str, &str)] = &[
 #[rustfmt::skip]
 const ABSENCES: &[(&[&str], &str)] = &[
     (&[OPEN_MPI_4, OPEN_MPI_5], "files/representation|tools/refusals"),
+    (&[MPICH_5, MPICH_5_ABI], "tools/events-too-early"),
 ];
 
 /// Every group but `generated`, which `reported_faults` samples.
@@ -79,10 +80,13 @@ fn every_known_fault_is_found_and_every_other_check_works() {
     let mut surprises = Vec::new();
     for check in checks {
         let name = check["name"].as_str().unwrap();
-        let mut symbols = check["symbols"].as_array().unwrap().iter().map(|symbol| symbol.as_str().unwrap());
+        let symbols = check["symbols"].as_array().unwrap().iter().map(|symbol| symbol.as_str().unwrap());
+        // It may need more symbols than it tests.
+        let needs =
+            check["detail"].as_str().and_then(|detail| detail.strip_prefix("needs ")?.split(',').next());
         let fault = faults.iter().find(|(pattern, _)| pattern.is_match(name));
         let expected = match fault {
-            _ if name.starts_with("gpu/") || symbols.any(library::lacks) => "absent",
+            _ if name.starts_with("gpu/") || symbols.chain(needs).any(library::lacks) => "absent",
             Some(&(_, verdict)) if is_listed => verdict,
             // Whether processes can be spawned or connected depends on the launcher and the network.
             _ if name.starts_with("dynamic/") && check["verdict"] == "absent" => continue,
