@@ -170,9 +170,8 @@ impl Inspector {
                 if findings.is_full() {
                     return Ok(());
                 }
-                if !value::same(element, expected, actual)
-                    && !(pattern.is_truth && value::are_both_true(expected, actual))
-                {
+                let is_as_true = pattern.is_truth && value::are_both_true(expected, actual);
+                if !value::same(element, expected, actual) && !is_as_true {
                     let offset = area.offset + offset + index * element.size;
                     findings.add(
                         &area.name,

@@ -69,7 +69,7 @@ impl Model {
             Op::Replace => self.target = operand.clone(),
             _ => {
                 self.target =
-                    fetched.map(|position, held| held.apply(op, operand.value(position))).as_result_of(op)
+                    fetched.map(|position, held| held.apply(op, operand.value(position))).into_result_of(op)
             }
         }
         Step { operand, compare, fetched }

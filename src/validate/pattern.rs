@@ -70,7 +70,7 @@ impl Pattern {
         self.element
     }
 
-    pub(super) fn as_result_of(self, op: Op) -> Self {
+    pub(super) fn into_result_of(self, op: Op) -> Self {
         Self { is_truth: op.is_logical(), ..self }
     }
 

@@ -145,7 +145,7 @@ impl<'a> Regions<'a> {
             Source::Reduction { ranks, first } => {
                 Pattern::of(element, elements, round, |at| terms.result(ranks as u64, at))
                     .starting_at(first)
-                    .as_result_of(self.op)
+                    .into_result_of(self.op)
             }
             Source::Guard { index } => guard_pattern(key(&[round, index as u64])),
         }

@@ -90,8 +90,8 @@ fn try_case(
         report(&News::Failing(Failure { verdict: Verdict::Error, detail: on_rank(error.clone()).message }))
     };
     // SAFETY: the harness is set up, and the families write only what the standard allows.
-    let outcome =
-        harness::run(job, scratch, &[], || ending = unsafe { interpret::run(program, rank, &on_error) })?;
+    let interpret = || ending = unsafe { interpret::run(program, rank, &on_error) };
+    let outcome = harness::run(job, scratch, &[], interpret)?;
     let Ending { error, last_call } = ending?;
     let outcome =
         outcome.map_err(|error| Error { message: format!("{} (after {last_call})", error.message), ..error });
