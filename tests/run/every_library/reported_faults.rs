@@ -45,5 +45,5 @@ fn each_reported_fault_is_found_and_its_reproducer_fails() {
 
 #[test]
 fn sound_calls_are_not_accused() {
-    Job::alone("check generated/communicator/split generated/collective/barrier").run().succeeds();
+    Job::alone("check generated/communicator/split generated/communicator/cart").run().succeeds();
 }

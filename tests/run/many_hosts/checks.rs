@@ -19,7 +19,8 @@ fn cases_work_across_hosts_and_a_fault_there_shrinks_to_its_cause() {
     assert_eq!(json!([sound["hosts"], sound["checks"][0]["verdict"]]), json!([THREE, "works"]));
 
     let faulty = job().shim("subtle").env("FAULT", "short when derived");
-    let outcome = cluster.on(&THREE).with_host_file(faulty).run();
+    let outcome =
+        cluster.on(&THREE).with_host_file(faulty).append("OMPI_MCA_mca_base_env_list", ";FAULT").run();
     assert_eq!(results(outcome.exits(1))["checks"][0]["faults"][0]["cause"], "collectives: derived types");
     assert_eq!(cluster.strays(), [""; 0]);
 }
