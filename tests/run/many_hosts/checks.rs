@@ -14,14 +14,16 @@ fn results(outcome: &Outcome) -> Value {
 #[test]
 fn cases_work_across_hosts_and_a_fault_there_shrinks_to_its_cause() {
     let Some(cluster) = Cluster::take() else { return };
-    let job = || Job::alone("check generated/collective/bcast -n 3 -o out.json");
-    let sound = results(cluster.on(&THREE).with_host_file(job()).run().succeeds());
+    let job = |check| Job::alone(&format!("check generated/{check} -n 3 -o out.json"));
+    let sound = results(cluster.on(&THREE).with_host_file(job("communicator/split")).run().succeeds());
     assert_eq!(json!([sound["hosts"], sound["checks"][0]["verdict"]]), json!([THREE, "works"]));
 
-    let faulty = job().shim("subtle").env("FAULT", "short when derived");
+    let faulty = job("collective/bcast").shim("subtle").env("FAULT", "short when derived");
     let outcome =
         cluster.on(&THREE).with_host_file(faulty).append("OMPI_MCA_mca_base_env_list", ";FAULT").run();
-    assert_eq!(results(outcome.exits(1))["checks"][0]["faults"][0]["cause"], "collectives: derived types");
+    // The library may add faults of its own.
+    let faults = results(outcome.exits(1))["checks"][0]["faults"].as_array().unwrap().clone();
+    assert!(faults.iter().any(|fault| fault["cause"] == "collectives: derived types"), "{outcome}");
     assert_eq!(cluster.strays(), [""; 0]);
 }
 
