@@ -18,12 +18,12 @@ fn cases_work_across_hosts_and_a_fault_there_shrinks_to_its_cause() {
     let sound = results(cluster.on(&THREE).with_host_file(job("communicator/split")).run().succeeds());
     assert_eq!(json!([sound["hosts"], sound["checks"][0]["verdict"]]), json!([THREE, "works"]));
 
-    let faulty = job("collective/bcast").shim("subtle").env("FAULT", "short when derived");
+    let faulty = job("collective/bcast").shim("subtle").env("FAULT", "crash at root 2");
     let outcome =
         cluster.on(&THREE).with_host_file(faulty).append("OMPI_MCA_mca_base_env_list", ";FAULT").run();
     // The library may add faults of its own.
     let faults = results(outcome.exits(1))["checks"][0]["faults"].as_array().unwrap().clone();
-    assert!(faults.iter().any(|fault| fault["cause"] == "collectives: derived types"), "{outcome}");
+    assert!(faults.iter().any(|fault| fault["cause"] == "collectives: root 2"), "{outcome}");
     assert_eq!(cluster.strays(), [""; 0]);
 }
 
