@@ -48,7 +48,11 @@ fn features(report: &Report, verbose: bool) -> Vec<String> {
         cells.partition(|(feature, _)| goes_without_saying(report, feature));
     let mut cells: Vec<_> = notable.into_iter().map(|(_, cell)| cell).collect();
     if !plain.is_empty() {
-        cells.push(format!("{:width$}  {}", format!("{} more of MPI 1 to 3", plain.len()), Coverage::Full));
+        let all: usize = plain.iter().map(|(feature, _)| feature.symbols.len()).sum();
+        let found = all.saturating_sub(plain.iter().map(|(feature, _)| feature.missing.len()).sum());
+        let status = if found == all { Coverage::Full } else { Coverage::Partial };
+        let name = format!("{} more of MPI 1 to 3", plain.len());
+        cells.push(format!("{name:width$}  {status:7} {:>7}", format!("{found}/{all}")));
     }
     let (left, right) = cells.split_at(cells.len().div_ceil(2));
     let row = |(index, cell): (usize, &String)| match right.get(index) {
@@ -58,12 +62,12 @@ fn features(report: &Report, verbose: bool) -> Vec<String> {
     left.iter().enumerate().map(row).collect()
 }
 
-/// Whether it is whole, is older than MPI 4, and decides about no benchmark.
+/// Whether it is whole or optional, is older than MPI 4, and decides about no benchmark.
 fn goes_without_saying(report: &Report, feature: &Feature) -> bool {
     let is_old =
         |name: &String| report.symbols.get(name).is_some_and(|it| it.since.starts_with(['1', '2', '3']));
     let mut needs = report.benchmarks.values().flat_map(|benchmark| benchmark.needs.iter().flatten());
-    feature.status == Coverage::Full
+    (feature.status == Coverage::Full || feature.optional)
         && !feature.symbols.is_empty()
         && feature.symbols.iter().all(is_old)
         && !needs.any(|name| feature.symbols.contains(name))
