@@ -11,6 +11,7 @@ static inline int all_succeeded(int code, const char *otherwise) {
 /* Each process tells each on the other side its rank and the size of its world. */
 static inline void greet_and_disconnect(MPI_Comm *inter, int others, int first, int their_ranks) {
     int remote_size = -1, heard[8][2] = {{0}};
+    excuse(NULL);
     TRY(MPI_Comm_remote_size(*inter, &remote_size));
     EXPECT(remote_size, others);
     TRY(MPI_Comm_set_errhandler(*inter, MPI_ERRORS_RETURN));

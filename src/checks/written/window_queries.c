@@ -114,7 +114,7 @@ static void shared_layout(void) {
     MPI_Win window = MPI_WIN_NULL;
     MPI_Aint size = -1;
     int own, sharers, unit = -1, *mine = NULL, *next = NULL;
-    TRY(MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host));
+    TEST(MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host));
     TRY(MPI_Comm_rank(host, &own));
     TRY(MPI_Comm_size(host, &sharers));
     TEST(MPI_Win_allocate_shared(own * sizeof(int), sizeof(int), MPI_INFO_NULL, host, &mine, &window));
