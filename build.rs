@@ -8,6 +8,8 @@ mod gate;
 mod guard;
 #[path = "build/shim.rs"]
 mod shim;
+#[path = "build/weak.rs"]
+mod weak;
 #[path = "build/written.rs"]
 mod written;
 

@@ -13,7 +13,7 @@ pub fn definition(report: &Report, uncallable: &BTreeSet<String>) -> String {
         )
     };
     let (always, never) = ("true", "false");
-    let symbols = report.symbols.iter();
+    let symbols = report.symbols.iter().filter(|(_, it)| !it.is_type);
     let arms: String = symbols
         .map(|(name, it)| arm(name, if uncallable.contains(name) { never } else { &it.cfg }))
         .collect();

@@ -7,9 +7,10 @@ use std::path::Path;
 
 use mpimark_probe::{Findings, Mpi};
 
-use crate::dispatch;
+use crate::{dispatch, weak};
 
 const SOURCE: &str = "src/mpi/shim.c";
+const POINTERS: &str = "src/mpi/procedures.c";
 const HEADER: &str = "src/mpi/shim.h";
 
 pub struct Shim {
@@ -24,10 +25,10 @@ pub struct Shim {
 }
 
 pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={SOURCE}\ncargo::rerun-if-changed={HEADER}");
+    [SOURCE, POINTERS, HEADER].iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
     let report = &findings.report;
-    let available: Vec<_> =
-        report.symbols.keys().map(String::as_str).filter(|name| report.has(name)).collect();
+    let values = report.symbols.iter().filter(|(_, it)| it.status.is_available() && !it.is_type);
+    let available: Vec<_> = values.map(|(name, _)| name.as_str()).collect();
     let defines: String =
         available.iter().map(|it| format!("#define HAS_{} 1\n", it.to_uppercase())).collect();
     let prelude = out.join("prelude.h");
@@ -40,7 +41,8 @@ pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn
     compiler.flags(flags).clone().file(SOURCE).try_compile("mpimark_shim")?;
 
     // Binding every procedure, not only those of mpi-ext.h, shows which of them Rust can call.
-    let procedures = available.into_iter().filter(|name| name.contains(char::is_lowercase));
+    let procedures =
+        available.into_iter().filter(|it| it.starts_with("MPI") && it.contains(char::is_lowercase));
     let targets: Vec<_> = procedures.map(|name| (name, findings.alias(name).unwrap_or(name))).collect();
     let wanted: Vec<_> = targets.iter().flat_map(|&(name, target)| [name, target]).collect();
     let items = bindgen::builder()
@@ -58,16 +60,25 @@ pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn
     let (mut exports, mut callable, mut uncallable) = (String::new(), BTreeSet::new(), BTreeSet::new());
     for (name, target) in targets {
         if let Some(bound) = [target, name].into_iter().find(|name| is_bound(name)) {
-            exports += &format!("{bound} as {name}, ");
+            exports += &format!("{name}, ");
             callable.insert((name, bound));
         } else if !is_bound(&name.replacen("MPI_", "mpimark_", 1)) {
             uncallable.insert(name.to_owned());
         }
     }
+    let (pragmas, list) = (out.join("weak.h"), out.join("procedures.h"));
+    fs::write(&pragmas, weak::pragmas(findings, &callable))?;
+    fs::write(list, weak::list(&callable))?;
+    compiler.flag("-include").flag(pragmas);
+    // The library's deprecated procedures get a pointer too.
+    compiler.clone().flag("-w").include(out).file(POINTERS).try_compile("mpimark_procedures")?;
+
+    let pointers = weak::pointers(&items, &callable);
     // A name that is exported one by one hides mpi-sys's, where two globs would clash.
     let bindings = format!(
         "#[allow(warnings, unsafe_code, clippy::all)]\nmod shim {{\nuse mpi_sys::*;\n{items}\n}}\n\
-         #[allow(unused_imports)]\npub use shim::{{{exports}*}};\n"
+         mod pointers {{\nuse mpi_sys::*;\n{pointers}\n}}\n\
+         #[allow(unused_imports)]\npub use {{pointers::{{{exports}}}, shim::*}};\n"
     );
     Ok(Shim { bindings, uncallable, dispatch: dispatch::definition(&items, &callable), compiler })
 }

@@ -47,7 +47,7 @@ impl<'a> Piece<'a> {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
@@ -71,23 +71,23 @@ pub fn build(compiler: &cc::Build, report: &Report, out: &Path) -> Result<String
             let malformed = || format!("{}: cannot read the check{:.60}", file.display(), part);
             let piece = Piece::parse(part).ok_or_else(malformed)?;
             let (entry, code, tested) = (piece.entry().ok_or_else(malformed)?, piece.code, piece.tested());
-            let is_lacking = |name: &&str| report.symbols.contains_key(*name) && !report.has(name);
-            let missing = BTreeSet::from_iter(words(code).chain(tested.clone()).filter(is_lacking));
+            let named = words(code).chain(tested.clone()).filter(|name| report.symbols.contains_key(*name));
+            let needs = Vec::from_iter(BTreeSet::from_iter(named));
             number += 1;
-            let body = if missing.is_empty() {
+            let body = if needs.iter().all(|name| report.has(name)) {
                 unit += &format!("{code}\nvoid mpimark_check_{number}(void) {{ {entry}(); }}\n");
                 format!(
-                    "Ok({{ unsafe extern \"C\" {{ fn mpimark_check_{number}(); }} mpimark_check_{number} }})"
+                    "Some({{ unsafe extern \"C\" {{ fn mpimark_check_{number}(); }} mpimark_check_{number} }})"
                 )
             } else {
-                format!("Err({:?})", Vec::from_iter(missing).join(", "))
+                "None".into()
             };
             let fields = ["check", "ranks", "start", "kind", "clause", "context"]
                 .map(|key| format!("{key}: {:?}, ", piece.field(key)))
                 .concat();
             let symbols = Vec::from_iter(tested);
             rows += &format!(
-                "Written {{ {fields}symbols: &{symbols:?}, preamble: {preamble:?}, code: {code:?}, \
+                "Written {{ {fields}symbols: &{symbols:?}, needs: &{needs:?}, preamble: {preamble:?}, code: {code:?}, \
                  entry: {entry:?}, body: {body} }},\n"
             );
         }

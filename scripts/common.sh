@@ -26,6 +26,13 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# Makes a Python environment with these packages in the folder $1.
+python_tools() {
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    python3 -m venv "$1"
+    "$1/bin/pip" install --quiet "${@:2}" >&2
+}
+
 have_mpi() {
     [[ -n ${MPICC:-}${MPI_PKG_CONFIG:-}${CRAY_MPICH_DIR:-} ]] || have mpicc && return
     local package

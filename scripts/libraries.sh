@@ -53,9 +53,7 @@ install_library() {
 from_pypi() {
     [[ -x $(wrapper_of "$1") ]] && return
     say "Installing $1 in $mpi_dir"
-    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
-    python3 -m venv "$mpi_dir/$1"
-    "$mpi_dir/$1/bin/pip" install --quiet "${@:2}" >&2
+    python_tools "$mpi_dir/$1" "${@:2}"
 }
 
 from_conda_forge() {

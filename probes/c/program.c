@@ -7,9 +7,11 @@ typedef void (*probe_procedure)(void);
 volatile size_t probe_sink;
 volatile int probe_never;
 
-@DECLARATIONS@
-int main(int argc, char **argv)
+int main(int probe_argc, char **probe_argv)
 {
 @STATEMENTS@
-    return MPI_Init(&argc, &argv);
+    return MPI_Init(&probe_argc, &probe_argv);
 }
+
+/* These come last, so that no statement can use a name that only a probe declares. */
+@DECLARATIONS@

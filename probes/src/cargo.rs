@@ -5,6 +5,8 @@
 use std::env;
 use std::path::Path;
 
+use crate::catalogue::cfg;
+use crate::stale::check_mpi_sys;
 use crate::{Coverage, Error, Findings, Mpi, Probe, Report};
 
 /// Does all that a build script needs: finds MPI, probes it, applies `MPIMARK_DISABLE` and
@@ -15,6 +17,8 @@ use crate::{Coverage, Error, Findings, Mpi, Probe, Report};
 pub fn configure() -> Result<(Mpi, Findings), Error> {
     let mpi = Mpi::find()?;
     mpi.emit_rerun_conditions();
+    mpi.notes().iter().for_each(|note| println!("cargo:warning={note}"));
+    check_mpi_sys(&mpi)?;
     let mut findings = Probe::new(&mpi).run()?;
     findings.library_file.iter().for_each(|file| watch(file));
 
@@ -56,12 +60,13 @@ impl Mpi {
 }
 
 impl Report {
-    /// Declares every cfg to Cargo, and sets those of the available symbols and the full features.
+    /// Declares every cfg to Cargo, and sets those of the available symbols and snippets and the full features.
     pub fn emit_cfgs(&self) {
-        for symbol in self.symbols.values() {
-            println!("cargo:rustc-check-cfg=cfg({})", symbol.cfg);
-            if symbol.status.is_available() {
-                println!("cargo:rustc-cfg={}", symbol.cfg);
+        let snippets = self.snippets.iter().map(|(name, build)| (name.clone(), build.available));
+        for (name, is_available) in self.verdicts_in_capitals().into_iter().chain(snippets) {
+            println!("cargo:rustc-check-cfg=cfg({})", cfg(&name));
+            if is_available {
+                println!("cargo:rustc-cfg={}", cfg(&name));
             }
         }
         for (name, feature) in &self.features {

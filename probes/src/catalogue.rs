@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
+use crate::identifier::check_name;
 use crate::policy::suggestion;
 use crate::report::{SCHEMA, standard_version};
 use crate::{Benchmark, Coverage, Error, Feature, Library, Report, Status, Symbol};
@@ -11,9 +12,16 @@ use crate::{Benchmark, Coverage, Error, Feature, Library, Report, Status, Symbol
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Catalogue {
+    #[serde(default)]
+    pub(crate) sizes: Vec<String>,
+    #[serde(default)]
+    pub(crate) values: Vec<String>,
     benchmarks: BTreeMap<String, Vec<String>>,
     features: BTreeMap<String, Group>,
 }
+
+/// Names by the version of the standard.
+type Lists = BTreeMap<String, Vec<String>>;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,7 +29,37 @@ struct Group {
     about: String,
     #[serde(default)]
     optional: bool,
-    since: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    minor: bool,
+    #[serde(default)]
+    datatypes: bool,
+    #[serde(default)]
+    since: Lists,
+    #[serde(default)]
+    types: Lists,
+    #[serde(default)]
+    removed: Lists,
+}
+
+/// What the catalogue says of one symbol.
+pub(crate) struct Entry<'a> {
+    pub(crate) name: &'a str,
+    since: &'a str,
+    removed: Option<&'a String>,
+    pub(crate) is_type: bool,
+    pub(crate) is_datatype: bool,
+}
+
+impl Group {
+    fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        let lists = self.since.iter().map(|it| (it, false)).chain(self.types.iter().map(|it| (it, true)));
+        lists.flat_map(move |((since, names), is_type)| {
+            names.iter().map(move |name| {
+                let removed = self.removed.iter().find(|(_, names)| names.contains(name)).map(|it| it.0);
+                Entry { name, since, removed, is_type, is_datatype: self.datatypes && !is_type }
+            })
+        })
+    }
 }
 
 /// A status with its evidence.
@@ -35,7 +73,7 @@ impl Catalogue {
     fn parse(text: &str) -> Result<Self, Error> {
         let catalogue: Self = toml::from_str(text).map_err(|error| Error::new(error.to_string()))?;
         catalogue.check_features()?;
-        catalogue.check_benchmarks()?;
+        catalogue.check_references()?;
         Ok(catalogue)
     }
 
@@ -46,60 +84,84 @@ impl Catalogue {
             if feature.is_empty() || !feature.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-')) {
                 return Err(Error::new("name a feature in lower-case letters, digits and `-`").about(key));
             }
-            if group.since.values().all(Vec::is_empty) {
+            if group.entries().next().is_none() {
                 return Err(Error::new("a feature needs at least one symbol").about(key));
             }
-            for (version, names) in &group.since {
-                let key = format!("{key}.since.\"{version}\"");
-                if version != "extension" && standard_version(version).is_none() {
-                    return Err(Error::new("expected a version such as \"4.0\", or `extension`").about(key));
+            for Entry { name, since, is_type, .. } in group.entries() {
+                let key = || format!("{key}.{}.\"{since}\"", if is_type { "types" } else { "since" });
+                if since != "extension" && standard_version(since).is_none() {
+                    return Err(Error::new("expected a version such as \"4.0\", or `extension`").about(key()));
                 }
-                for name in names {
-                    check_name(name).map_err(|error| error.about(&key))?;
-                    if let Some(first) = seen.insert(cfg(name), key.clone()) {
-                        return Err(Error::new(format!("`{name}` is already under {first}")).about(key));
-                    }
+                check_name(name).map_err(|error| error.about(key()))?;
+                if let Some(first) = seen.insert((cfg(name), is_type), feature) {
+                    return Err(
+                        Error::new(format!("`{name}` is already under features.{first}")).about(key())
+                    );
                 }
             }
         }
         Ok(())
     }
 
-    fn check_benchmarks(&self) -> Result<(), Error> {
-        let known: BTreeSet<_> = self.symbols().map(|(name, _)| name).collect();
-        for (benchmark, needs) in &self.benchmarks {
-            if let Some(name) = needs.iter().flat_map(|it| alternatives(it)).find(|it| !known.contains(it)) {
-                let advice = suggestion(name, known.iter().copied()).unwrap_or("add it to one".into());
-                let error = Error::new(format!("`{name}` is in no feature; {advice}"));
-                return Err(error.about(format!("benchmarks.{benchmark}")));
-            }
+    fn check_references(&self) -> Result<(), Error> {
+        let known: BTreeSet<_> = self.symbols().map(|it| it.name).collect();
+        let check = |key: String, lists: &[String]| {
+            let mut names = lists.iter().flat_map(|it| alternatives(it));
+            let Some(name) = names.find(|it| !known.contains(it)) else { return Ok(()) };
+            let advice = suggestion(name, known.iter().copied()).unwrap_or("add it to one".into());
+            Err(Error::new(format!("`{name}` is in no feature; {advice}")).about(key))
+        };
+        check("sizes".into(), &self.sizes)?;
+        check("values".into(), &self.values)?;
+        for (name, group) in &self.features {
+            group.removed.values().try_for_each(|names| check(format!("features.{name}.removed"), names))?;
         }
-        Ok(())
+        self.benchmarks.iter().try_for_each(|(name, needs)| check(format!("benchmarks.{name}"), needs))
     }
 
-    /// Each symbol with the version that brought it.
-    pub(crate) fn symbols(&self) -> impl Iterator<Item = (&str, &str)> {
-        let lists = self.features.values().flat_map(|group| &group.since);
-        lists.flat_map(|(since, names)| names.iter().map(move |name| (name.as_str(), since.as_str())))
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.features.values().flat_map(Group::entries)
     }
 
     pub(crate) fn report(&self, library: Library, verdicts: Vec<(&str, Verdict)>) -> Report {
-        let versions: BTreeMap<_, _> = self.symbols().collect();
+        let entries: BTreeMap<_, _> = self.symbols().map(|it| (it.name, it)).collect();
         let symbols = verdicts.into_iter().map(|(name, (status, reason))| {
-            let since = versions.get(name).copied().unwrap_or("unknown").to_owned();
-            (name.to_owned(), Symbol { status, cfg: cfg(name), since, reason, asked: false })
+            let entry = entries.get(name);
+            let symbol = Symbol {
+                status,
+                cfg: cfg(name),
+                since: entry.map_or("unknown", |it| it.since).into(),
+                removed: entry.and_then(|it| it.removed.cloned()),
+                is_type: entry.is_some_and(|it| it.is_type),
+                is_null: false,
+                reason,
+                asked: false,
+            };
+            (name.to_owned(), symbol)
         });
-        let features = self.features.iter().map(|(name, Group { about, optional, since })| {
-            let symbols = since.values().flatten().cloned().collect();
+        let features = self.features.iter().map(|(name, group)| {
+            let symbols = group.entries().map(|it| it.name.to_owned()).collect();
+            let (about, optional, minor) = (group.about.clone(), group.optional, group.minor);
             let (status, missing) = (Coverage::None, Vec::new());
-            (name.clone(), Feature { status, missing, symbols, about: about.clone(), optional: *optional })
+            (name.clone(), Feature { status, missing, symbols, about, optional, minor })
         });
         let benchmarks = self.benchmarks.iter().map(|(name, needs)| {
             let needs = needs.iter().map(|need| alternatives(need).map(String::from).collect()).collect();
             (name.clone(), Benchmark { enabled: false, missing: Vec::new(), needs })
         });
-        let (symbols, features, benchmarks) = (symbols.collect(), features.collect(), benchmarks.collect());
-        let mut report = Report { schema: SCHEMA, library, symbols, features, benchmarks };
+        let mut report = Report {
+            schema: SCHEMA,
+            library,
+            symbols: symbols.collect(),
+            features: features.collect(),
+            benchmarks: benchmarks.collect(),
+            sizes: BTreeMap::new(),
+            values: BTreeMap::new(),
+            snippets: BTreeMap::new(),
+            bindings: BTreeMap::new(),
+            launcher: None,
+            mpi_ext_h: None,
+        };
         report.draw_conclusions();
         report
     }
@@ -109,21 +171,8 @@ fn alternatives(need: &str) -> impl Iterator<Item = &str> {
     need.split('|').map(str::trim)
 }
 
-fn cfg(symbol: &str) -> String {
+pub(crate) fn cfg(symbol: &str) -> String {
     format!("has_{}", symbol.to_ascii_lowercase())
-}
-
-pub(crate) fn is_word_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
-/// Names are pasted into C and Rust, so each must be one identifier.
-pub(crate) fn check_name(name: &str) -> Result<(), Error> {
-    if name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && name.chars().all(is_word_character)
-    {
-        return Ok(());
-    }
-    Err(Error::new(format!("{name:?} is not a C identifier; write it as in mpi.h, such as MPI_Bcast_init")))
 }
 
 #[cfg(test)]
@@ -157,6 +206,12 @@ mod tests {
                 "features.basic.since.\"1.0\": \"MPI Recv\" is not a C identifier",
             ),
             ("[\"MPI_Send\", \"MPI_Recv\"]", "[]", "features.basic: a feature needs"),
+            (
+                "about",
+                "removed.\"3.0\" = [\"MPI_Sent\"]\nabout",
+                "basic.removed: `MPI_Sent` is in no feature",
+            ),
+            ("[benchmarks]", "sizes = [\"MPI_Aint\"]\n[benchmarks]", "sizes: `MPI_Aint` is in no feature"),
             ("basic", "Basic", "features.Basic: name a feature in lower-case"),
         ] {
             let error = Catalogue::parse(&SMALL.replace(right, wrong)).unwrap_err().to_string();
@@ -172,7 +227,7 @@ mod tests {
             let replacement = *random.pick(&["", " ", "\"", "|", ".", "\n", "é", "x", "]"]);
             text.replace_range(at..=at, replacement);
             if let Ok(catalogue) = Catalogue::parse(&text) {
-                let names: Vec<_> = catalogue.symbols().map(|(name, _)| name).collect();
+                let names: Vec<_> = catalogue.symbols().map(|it| it.name).collect();
                 let mut needs = catalogue.benchmarks.values().flatten().flat_map(|need| alternatives(need));
                 assert!(names.iter().all(|it| check_name(it).is_ok()) && needs.all(|it| names.contains(&it)));
             }

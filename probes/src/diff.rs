@@ -1,15 +1,10 @@
 //! What one report has and another lacks. It serves `mpimark-probe diff`, and is no part of the API.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::render::{markdown, wrap};
-use crate::{Coverage, Error, Report};
-
-/// Over a hundred times a report of the whole catalogue.
-const LIMIT_BYTES: u64 = 16 << 20;
+use crate::{Coverage, Error, Report, input};
 
 /// Reports side by side, in the order given.
 pub struct Diff {
@@ -28,19 +23,23 @@ struct Row {
 
 #[derive(Clone)]
 struct Verdict {
-    available: bool,
+    /// `None` for a size, a value or the launcher, whose change is neither gain nor loss.
+    available: Option<bool>,
     status: String,
 }
 
 impl Diff {
     /// Reads the reports, or names the file that is none.
     pub fn of_files(files: &[PathBuf]) -> Result<Self, Error> {
-        let (mut titles, mut columns) = (Vec::new(), Vec::new());
+        let (mut titles, mut reports) = (Vec::new(), Vec::new());
         for file in files {
             let report = read(file).map_err(|error| error.about(file.display()))?;
             titles.push(format!("{} ({} {})", file.display(), report.library.vendor, report.library.version));
-            columns.push(verdicts(&report));
+            reports.push(report);
         }
+        // A report without sizes is from a prober that did not look for null datatypes either.
+        let all_know_null = reports.iter().all(|report| !report.sizes.is_empty());
+        let columns: Vec<_> = reports.iter().map(|report| verdicts(report, all_know_null)).collect();
         let subjects: BTreeSet<_> = columns.iter().flat_map(BTreeMap::keys).collect();
         let rows = subjects.into_iter().map(|subject| Row {
             kind: subject.0,
@@ -69,7 +68,10 @@ impl Diff {
         let mut lists = BTreeMap::<_, Vec<_>>::new();
         for row in &self.rows {
             let (change, item) = match &row.verdicts[..] {
-                [Some(_), Some(now)] if now.available => ("Gained", row.name.clone()),
+                [Some(then), Some(now)] if now.available.is_none() => {
+                    ("Changed", format!("{} ({} to {})", row.name, then.status, now.status))
+                }
+                [Some(_), Some(now)] if now.available == Some(true) => ("Gained", row.name.clone()),
                 [Some(_), Some(now)] => ("Lost", format!("{} ({})", row.name, now.status)),
                 _ => ("Probed in only one", row.name.clone()),
             };
@@ -96,7 +98,7 @@ impl Diff {
 
 impl Row {
     fn differs(&self) -> bool {
-        let answers = self.verdicts.iter().map(|it| it.as_ref().map(|it| it.available));
+        let answers = self.verdicts.iter().map(|it| it.as_ref().map(|it| it.available.ok_or(&it.status)));
         answers.collect::<BTreeSet<_>>().len() > 1
     }
 
@@ -107,27 +109,34 @@ impl Row {
 
 fn read(path: &Path) -> Result<Report, Error> {
     let refusal = |cause| Error::new(format!("{cause}; name what `mpimark-probe --format json` wrote"));
-    let mut text = String::new();
-    File::open(path)
-        .and_then(|file| file.take(LIMIT_BYTES + 1).read_to_string(&mut text))
-        .map_err(|error| refusal(format!("cannot read it ({error})")))?;
-    if text.len() as u64 > LIMIT_BYTES {
-        return Err(refusal(format!("it is past the limit of {} MiB", LIMIT_BYTES >> 20)));
-    }
-    Report::from_json(text.trim_start_matches('\u{feff}'))
+    Report::from_json(&input::text(path, input::JSON_LIMIT_MIB).map_err(refusal)?)
 }
 
 /// By kind and name.
-fn verdicts(report: &Report) -> BTreeMap<(&'static str, String), Verdict> {
-    let entry =
-        |kind, name: &String, available, status| ((kind, name.clone()), Verdict { available, status });
-    let symbols = report.symbols.iter();
-    let symbols = symbols.map(|(name, it)| entry("symbol", name, report.has(name), it.status.to_string()));
-    let features = report.features.iter();
-    let features =
-        features.map(|(name, it)| entry("feature", name, it.status == Coverage::Full, it.status.to_string()));
-    let benchmarks = report.benchmarks.iter().map(|(name, it)| {
-        entry("benchmark", name, it.enabled, if it.enabled { "enabled" } else { "off" }.into())
-    });
-    symbols.chain(features).chain(benchmarks).collect()
+fn verdicts(report: &Report, all_know_null: bool) -> BTreeMap<(&'static str, String), Verdict> {
+    let mut verdicts = BTreeMap::new();
+    let mut add = |kind, name: &str, available, status: String| {
+        verdicts.insert((kind, name.to_owned()), Verdict { available, status });
+    };
+    for (name, symbol) in &report.symbols {
+        let status = if symbol.is_null { "null".into() } else { symbol.status.to_string() };
+        let is_usable = report.has(name) && !(symbol.is_null && all_know_null);
+        add("symbol", name, Some(is_usable), status);
+    }
+    for (name, feature) in &report.features {
+        add("feature", name, Some(feature.status == Coverage::Full), feature.status.to_string());
+    }
+    for (name, it) in &report.benchmarks {
+        add("benchmark", name, Some(it.enabled), if it.enabled { "enabled" } else { "off" }.into());
+    }
+    for (kind, builds) in [("snippet", &report.snippets), ("binding", &report.bindings)] {
+        builds.iter().for_each(|(name, it)| add(kind, name, Some(it.available), it.to_string()));
+    }
+    for (kind, numbers) in [("size", &report.sizes), ("value", &report.values)] {
+        numbers.iter().for_each(|(name, it)| add(kind, name, None, it.to_string()));
+    }
+    if let Some(launcher) = &report.launcher {
+        add("launcher", "mpiexec", None, launcher.path.clone());
+    }
+    verdicts
 }

@@ -17,7 +17,6 @@ impl Error {
     }
 
     /// Names the setting or the place that the error is about.
-    #[cfg(feature = "engine")]
     pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }
     }

@@ -1,11 +1,14 @@
 #![cfg_attr(feature = "engine", doc = include_str!("../README.md"))]
 #![cfg_attr(not(feature = "engine"), doc = "Reads, checks and renders a report of what an MPI library has.")]
 
+mod answers;
 mod error;
+mod identifier;
 mod policy;
 mod render;
 mod report;
 
+pub use answers::{Build, Launcher, Number};
 pub use error::Error;
 pub use render::Format;
 pub use report::{Benchmark, Coverage, Feature, Library, Report, Status, Symbol};
@@ -21,6 +24,11 @@ pub mod diff;
 mod discovery;
 #[cfg(feature = "engine")]
 mod engine;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod input;
+#[cfg(feature = "engine")]
+mod stale;
 
 #[cfg(feature = "engine")]
 pub use {

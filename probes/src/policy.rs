@@ -6,8 +6,8 @@ use crate::render::wrap;
 use crate::report::standard_version;
 use crate::{Error, Report, Status, Symbol};
 
-/// The versions of the standard that the catalogue covers in full.
-pub(crate) const STANDARDS: [&str; 3] = ["4.0", "4.1", "5.0"];
+const STANDARDS: [&str; 12] =
+    ["1.0", "1.1", "1.2", "1.3", "2.0", "2.1", "2.2", "3.0", "3.1", "4.0", "4.1", "5.0"];
 
 /// What a word of a list stands for.
 enum Selection<'a> {
@@ -18,7 +18,7 @@ enum Selection<'a> {
 impl Report {
     /// Checks that everything in `list` is available.
     ///
-    /// The list holds symbols, features, `mpi-4.0`, `mpi-4.1` or `mpi-5.0`, separated by commas, in any
+    /// The list holds symbols, features or versions from `mpi-1.0` to `mpi-5.0`, separated by commas, in any
     /// letter case. A version stands for what the standard demands up to and including that version.
     ///
     /// # Errors
@@ -88,6 +88,10 @@ impl Report {
     }
 
     fn select(&self, word: &str) -> Result<Selection<'_>, Error> {
+        // The exact spelling tells `MPI_Aint` from `MPI_AINT`.
+        if let Some((name, _)) = self.symbols.get_key_value(word) {
+            return Ok(Selection::Symbols(std::slice::from_ref(name)));
+        }
         let symbols =
             self.symbols.keys().map(|it| (it.clone(), Selection::Symbols(std::slice::from_ref(it))));
         let features = self.features.iter().map(|(name, it)| (name.clone(), Selection::Symbols(&it.symbols)));
@@ -97,7 +101,7 @@ impl Report {
             return Ok(known.swap_remove(index).1);
         }
         let advice = suggestion(word, known.iter().map(|(name, _)| name.as_str())).unwrap_or_else(|| {
-            "name a symbol or a feature of the verbose report, mpi-4.0, mpi-4.1 or mpi-5.0".into()
+            "name a symbol or a feature of the verbose report, or a version such as mpi-3.1".into()
         });
         Err(Error::new(format!("unknown name `{word}`; {advice}")))
     }

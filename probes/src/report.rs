@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Build, Error, Launcher, Number};
 
 pub(crate) const SCHEMA: u64 = 1;
 
@@ -21,6 +21,24 @@ pub struct Report {
     pub features: BTreeMap<String, Feature>,
     /// mpimark's benchmarks, by name.
     pub benchmarks: BTreeMap<String, Benchmark>,
+    /// The sizes of types, by their names in C.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sizes: BTreeMap<String, Number>,
+    /// The values of constants, by their names in C.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: BTreeMap<String, Number>,
+    /// The user's snippets, by the names that they were given.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub snippets: BTreeMap<String, Build>,
+    /// `mpif.h`, `use mpi`, `use mpi_f08` and `C++`, if they were asked for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub bindings: BTreeMap<String, Build>,
+    /// `None` if the installation has no `mpiexec`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launcher: Option<Launcher>,
+    /// Whether the probes included `mpi-ext.h`, as a program must that uses what it declares.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mpi_ext_h: Option<bool>,
 }
 
 /// The identity that `mpi.h` gives.
@@ -35,7 +53,7 @@ pub struct Library {
     pub claimed_standard: String,
 }
 
-/// The verdict on one procedure or constant.
+/// The verdict on one procedure, constant or type.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Symbol {
@@ -45,6 +63,15 @@ pub struct Symbol {
     pub cfg: String,
     /// The version of the standard that brought it, `extension`, or `unknown` outside the catalogue.
     pub since: String,
+    /// The version of the standard that removed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed: Option<String>,
+    /// The catalogue has it as a type.
+    #[serde(default, rename = "type", skip_serializing_if = "std::ops::Not::not")]
+    pub is_type: bool,
+    /// It is a predefined datatype that the header defines as `MPI_DATATYPE_NULL`.
+    #[serde(default, rename = "null", skip_serializing_if = "std::ops::Not::not")]
+    pub is_null: bool,
     /// The evidence, for every status but [`Status::Present`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -87,6 +114,9 @@ pub struct Feature {
     /// Whether a library that conforms to the standard may lack it.
     #[serde(default)]
     pub optional: bool,
+    /// A short report names it only if it lacks something that the standard demands.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) minor: bool,
 }
 
 /// How many of a feature's symbols are available.
@@ -141,6 +171,20 @@ impl Report {
     /// Whether the symbol was probed and is available.
     pub fn has(&self, symbol: &str) -> bool {
         self.symbols.get(symbol).is_some_and(|symbol| symbol.status.is_available())
+    }
+
+    /// The verdict that a cfg or a macro carries, by the symbol's name in capitals. `MPI_Aint` and `MPI_AINT`
+    /// share one, which must not promise the one that is missing, unless the user asked for only the other.
+    pub(crate) fn verdicts_in_capitals(&self) -> BTreeMap<String, bool> {
+        let mut twins = BTreeMap::<_, Vec<_>>::new();
+        for (name, symbol) in &self.symbols {
+            twins.entry(name.to_ascii_uppercase()).or_default().push(symbol);
+        }
+        let verdict = |symbols: Vec<&Symbol>| {
+            let any_asked = symbols.iter().any(|it| it.asked);
+            symbols.iter().filter(|it| it.asked == any_asked).all(|it| it.status.is_available())
+        };
+        twins.into_iter().map(|(name, symbols)| (name, verdict(symbols))).collect()
     }
 
     /// Brings features and benchmarks in line with the symbols' verdicts.

@@ -61,7 +61,12 @@ fn verdicts_equal_those_of_one_program_a_symbol() {
     let mut random = random::Random(short_name().bytes().map(u64::from).sum());
     for _ in 0..16 {
         let (name, symbol) = random.pick(&symbols);
-        let program = format!("{}int main(void) {{ volatile long it = (long){name}; }}", MPI.includes());
+        let statement = if symbol.is_type {
+            format!("(void)({name} *)0")
+        } else {
+            format!("volatile long it = (long){name}")
+        };
+        let program = format!("{}int main(void) {{ {statement}; }}", MPI.includes());
         fs::write(folder.path().join("one.c"), program).unwrap();
         let mut cc = Command::new("cc");
         cc.current_dir(&folder).args(MPI.compile_flags()).arg("one.c").args(MPI.link_flags());
@@ -70,9 +75,57 @@ fn verdicts_equal_those_of_one_program_a_symbol() {
 }
 
 #[test]
+fn sizes_values_and_null_datatypes_equal_what_a_c_program_prints() {
+    let report = &FOUND.report;
+    let sizes = report
+        .sizes
+        .iter()
+        .filter(|it| report.has(it.0))
+        .map(|(name, it)| (format!("sizeof({name})"), it.value));
+    let values =
+        report.values.iter().filter(|it| report.has(it.0)).map(|(name, it)| (name.clone(), it.value));
+    let features =
+        ["predefined-datatypes", "fortran-datatypes", "cxx-datatypes", "sized-logicals", "short-floats"];
+    let datatypes = features.iter().flat_map(|it| &report.features[*it].symbols).filter(|it| report.has(it));
+    let nulls =
+        datatypes.map(|it| (format!("{it} == MPI_DATATYPE_NULL"), Some(report.symbols[it].is_null.into())));
+    let numbers = Vec::from_iter(sizes.chain(values).chain(nulls));
+
+    let print = |(it, _): &(String, _)| format!("printf(\"{it}: %lld\\n\", (long long)({it}));\n");
+    let prints = String::from_iter(numbers.iter().map(print));
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("all.c"),
+        format!("#include <stdio.h>\n{}int main(void) {{ {prints} }}", MPI.includes()),
+    )
+    .unwrap();
+    let mut cc = Command::new("cc");
+    assert!(
+        cc.current_dir(&folder)
+            .args(MPI.compile_flags())
+            .arg("all.c")
+            .args(MPI.link_flags())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let printed =
+        String::from_utf8(Command::new(folder.path().join("a.out")).output().unwrap().stdout).unwrap();
+    assert!(numbers.len() > 80, "{printed}");
+    assert_eq!(
+        printed,
+        String::from_iter(numbers.iter().map(|(it, value)| format!("{it}: {}\n", value.unwrap())))
+    );
+}
+
+#[test]
 fn every_mpi_3_symbol_is_found() {
     for feature in ["point-to-point", "collectives", "one-sided", "support"] {
         assert_eq!(FOUND.report.features[feature].status, Coverage::Full, "{feature}");
+    }
+    FOUND.report.require("mpi-3.1").unwrap();
+    if FOUND.report.has("MPI_ABI_VERSION") {
+        FOUND.report.require("mpi-5.0").unwrap();
     }
 }
 

@@ -25,8 +25,8 @@ pub struct Check {
     pub cause: Option<String>,
     /// What to say with a failure.
     pub context: Option<&'static str>,
-    /// Symbols that merely set the scene, and that the library lacks.
-    pub(super) lacking: Option<&'static str>,
+    /// With those that merely set the scene.
+    pub(super) needs: &'static [&'static str],
     body: Body,
 }
 
@@ -76,7 +76,7 @@ impl Check {
             reproduction: Reproduction::None,
             cause: None,
             context: None,
-            lacking: None,
+            needs: &[],
             body: Box::new(move |job, _| Ok(body(job).map(|()| String::new())?)),
         }
     }
@@ -131,7 +131,7 @@ impl Check {
     /// Fails if the library lacks what the check is about, or a session that it needs.
     pub fn is_present(&self) -> Result<()> {
         built::require(self.symbols.iter().filter(|symbol| built::report().symbols.contains_key(*symbol)))?;
-        self.lacking.map_or(Ok(()), |symbols| Err(built::lacks(symbols)))?;
+        built::require(self.needs)?;
         built::require(Startup::SESSION_SYMBOLS.iter().filter(|_| self.startup().session))
     }
 

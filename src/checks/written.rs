@@ -21,12 +21,14 @@ struct Written {
     clause: &'static str,
     context: &'static str,
     symbols: &'static [&'static str],
+    /// All the symbols that its code names.
+    needs: &'static [&'static str],
     /// What its file has before the first check.
     preamble: &'static str,
     code: &'static str,
     entry: &'static str,
-    /// Or the symbols that it names and the library lacks.
-    body: Result<unsafe extern "C" fn(), &'static str>,
+    /// `None` if the build lacks one of its needs.
+    body: Option<unsafe extern "C" fn()>,
 }
 
 static WRITTEN: &[Written] = include!(concat!(env!("OUT_DIR"), "/written.rs"));
@@ -38,7 +40,8 @@ pub fn all() -> Vec<Check> {
 impl Written {
     fn as_check(&'static self) -> Check {
         let mut check = Check::collective(self.check, self.symbols, |job, context| {
-            let body = self.body.map_err(built::lacks)?;
+            built::require(self.needs)?;
+            let body = self.body.ok_or_else(|| Error::bug("the check was not compiled"))?;
             let scratch = if self.uses_files() { context.scratch_file(job, self.entry)? } else { "".into() };
             let program = std::env::current_exe().map_err(Error::machine)?;
             let command = [&program, Path::new("check"), Path::new("--spawned"), Path::new(self.check)];
@@ -62,7 +65,7 @@ impl Written {
         };
         check.is_observation = self.kind == "observation";
         check.uses_files = self.uses_files();
-        check.lacking = self.body.err();
+        check.needs = self.needs;
         check.context = Some(self.context).filter(|context| !context.is_empty());
         check
     }

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use mpimark_results::{Library, Rank, Run};
 
 use crate::error::warn;
-use crate::mpi::process;
+use crate::mpi::loaded;
 use crate::{built, surroundings};
 
 /// How the names of tuning variables begin, for MPI libraries and the layers under them.
@@ -83,7 +83,7 @@ pub fn tuning_variables() -> BTreeMap<String, String> {
 /// `LD_LIBRARY_PATH` beats the run path, and several libraries share one file name.
 pub fn substituted_library() -> Option<PathBuf> {
     let probed = Path::new(built::LIBRARY_FILE).canonicalize().unwrap_or_else(|_| built::LIBRARY_FILE.into());
-    process::loaded_library().filter(|loaded| !built::LIBRARY_FILE.is_empty() && *loaded != probed)
+    loaded::file().filter(|loaded| !built::LIBRARY_FILE.is_empty() && *loaded != probed)
 }
 
 pub fn warn_of_another_library() {
@@ -95,7 +95,7 @@ pub fn warn_of_another_library() {
 
 /// The path and the size of the loaded library: two builds often share a path and a version.
 pub fn library_file() -> Option<String> {
-    let path = process::loaded_library()?;
+    let path = loaded::file()?;
     Some(format!("{} ({} bytes)", path.display(), path.metadata().ok()?.len()))
 }
 

@@ -9,7 +9,7 @@ use super::part::Part;
 use super::provenance::{hosts_of, is_launchers_own, library_file, planned_run, substituted_library};
 use crate::error::{Error, JobError, JobResult, Result, survive};
 use crate::measure::clock_cost;
-use crate::mpi::{self, Comm, Runtime, process};
+use crate::mpi::{self, Comm, Runtime, loaded};
 use crate::{built, device, surroundings};
 
 /// Rank 0 gathers up to 2 GiB in one call, which leaves each of this many ranks 2 KiB.
@@ -167,7 +167,7 @@ impl<'a> Job<'a> {
         Ok(Run {
             library: Library {
                 loaded: self.runtime.library_version()?,
-                loaded_file: process::loaded_library().map(|path| path.display().to_string()),
+                loaded_file: loaded::file().map(|path| path.display().to_string()),
                 substituted: substituted_library().is_some(),
                 ..planned.library
             },

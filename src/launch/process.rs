@@ -182,7 +182,7 @@ impl ProcessLaunch {
         let Ok(records) = self.decoders[usize::from(is_stderr)].decode(&line) else {
             return self.events.push_back(Event::RecordLost);
         };
-        for record in records.iter().map(|json| serde_json::from_slice(json)) {
+        for record in records.iter().map(|json| serde_json::from_str(&String::from_utf8_lossy(json))) {
             // A rank on another host has an id that means nothing here.
             match &record {
                 Ok(Record::Alive { pid, host })

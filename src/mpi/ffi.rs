@@ -50,6 +50,9 @@ pub fn check(call: &str, code: c_int) -> Result<()> {
 #[cold]
 pub fn failure(call: &str, code: c_int) -> Error {
     super::buffer::quarantine();
+    if code == mpimark_NOT_LOADED as c_int {
+        return crate::built::lacks(call);
+    }
     let mut description = Text::new(mpimark_MAX_ERROR_STRING as c_int);
     let mut class = code;
     // SAFETY: the text has the room that MPI asks for, and the shim's names are literals. If these calls fail

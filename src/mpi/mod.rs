@@ -27,6 +27,7 @@ mod element;
 mod epoch;
 mod gpu_awareness;
 mod info;
+pub mod loaded;
 mod op;
 pub mod process;
 pub mod representation;

@@ -1,27 +1,10 @@
 //! What a rank asks of the operating system.
 
-use std::ffi::{CStr, OsStr};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::thread::JoinHandleExt;
-use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::ffi;
 use crate::error::{Error, Result};
-
-/// The shared library that the dynamic linker chose to provide MPI.
-pub fn loaded_library() -> Option<PathBuf> {
-    // The profiling name, because a preloaded tool may define MPI_Init.
-    let procedure = ffi::PMPI_Init as *const libc::c_void;
-    // SAFETY: `Dl_info` is plain data, and on success its name is a C string that the loader keeps.
-    let name = unsafe {
-        let mut info: libc::Dl_info = std::mem::zeroed();
-        let found = libc::dladdr(procedure, &mut info) != 0 && !info.dli_fname.is_null();
-        found.then(|| CStr::from_ptr(info.dli_fname))?
-    };
-    Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize().ok()
-}
 
 /// Forked copies of this rank that only sleep. They are ended and reaped on drop.
 pub struct Sleepers(Vec<libc::pid_t>);

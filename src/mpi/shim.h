@@ -27,6 +27,8 @@ enum {
 #ifdef HAS_MPIX_GPU_SUPPORT_CUDA
     mpimark_GPU_SUPPORT_CUDA = MPIX_GPU_SUPPORT_CUDA,
 #endif
+    /* What a call gives if the loaded library lacks its procedure. No library has this error code. */
+    mpimark_NOT_LOADED = 0x7fffffff,
     mpimark_MAX_ERROR_STRING = MPI_MAX_ERROR_STRING,
     mpimark_LONG_DOUBLE_SIZE = sizeof(long double),
     mpimark_LONG_DOUBLE_DIGITS = LDBL_MANT_DIG
@@ -36,5 +38,8 @@ void mpimark_store_long_double(double value, void *bytes);
 double mpimark_load_long_double(const void *bytes);
 
 const char *mpimark_error_class_name(int class);
+
+/* The procedures that the probed library had and the loaded one lacks. A null pointer ends them. */
+const char *mpimark_lacking_procedure(int index);
 
 MPI_Aint mpimark_Aint_add(MPI_Aint base, MPI_Aint displacement);

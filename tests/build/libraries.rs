@@ -47,6 +47,27 @@ fn loading_another_library_than_the_probed_one_is_reported() {
 }
 
 #[test]
+fn an_older_library_at_run_time_costs_only_what_it_lacks() {
+    let project = Project::take();
+    for (built, loaded) in
+        [("mpich-5.0", "mpich-3.4"), ("mpich-5.0", "intel-2021.11"), ("openmpi-5.0", "/usr")]
+    {
+        let (Some(built), Some(loaded)) = (installed(built), installed(loaded)) else { return };
+        project.build(&[("MPICC", &format!("{built}/bin/mpicc"))]);
+        let launcher = format!("{loaded}/bin/mpiexec{}", if loaded == "/usr" { ".openmpi" } else { "" });
+        let folders = format!("{loaded}/lib:{loaded}/lib/{}-linux-gnu", std::env::consts::ARCH);
+        let swapped = [("LD_LIBRARY_PATH", &*folders)];
+
+        project.launch(&launcher, &swapped, &["latency", "-c"]).ends(0, &["was built against"]);
+        project
+            .launch(&launcher, &swapped, &["partitioned_latency"])
+            .ends(77, &["MPI_Psend_init", "the loaded"]);
+        let verdicts = project.check(&launcher, &swapped, &["partitioned", "groups"]).succeeds().stdout;
+        assert!(verdicts.contains("absent") && verdicts.contains("works"), "{verdicts}");
+    }
+}
+
+#[test]
 fn the_standard_abi_builds_and_runs_though_its_wrapper_gives_no_run_path() {
     let Some(bin) = installed("mpich-5.0/bin") else { return };
     let project = Project::take();

@@ -65,19 +65,12 @@ impl Project {
 
     /// Runs a benchmark on two ranks, briefly, with messages of 8 bytes.
     pub fn launch(&self, launcher: &str, settings: Settings, benchmark: &[&str]) -> Run {
-        let _turn = lock(env::temp_dir().join("mpimark-tests.lock"));
-        let mut command = clean_command("timeout");
-        command.args(["--kill-after=5", "60", launcher, "-n", "2", PROGRAM]).args(benchmark);
-        command
-            .args(["-m", "8:8", "-i", "10", "-x", "1"])
-            .envs(LAUNCH_SETTINGS)
-            .envs(settings.iter().copied());
-        // Intel MPI looks for its tuning file under this.
-        command.env("I_MPI_ROOT", Path::new(launcher).ancestors().nth(2).unwrap_or(Path::new("/")));
-        if Path::new("/proc/self").metadata().is_ok_and(|process| process.uid() == 0) {
-            command.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
-        }
-        run(&mut command)
+        let brief = ["-m", "8:8", "-i", "10", "-x", "1"];
+        job(launcher, settings, &[&[launcher, "-n", "2", PROGRAM], benchmark, &brief].concat())
+    }
+
+    pub fn check(&self, launcher: &str, settings: Settings, checks: &[&str]) -> Run {
+        job(launcher, settings, &[&[PROGRAM, "check", "--launcher", launcher], checks].concat())
     }
 
     /// Checks that a benchmark prints its row, and finds the library that it was built against.
@@ -90,7 +83,20 @@ impl Project {
     }
 }
 
-fn clean_command(program: &str) -> Command {
+/// Runs a command that starts ranks through `launcher`, when no other test does.
+pub fn job(launcher: &str, settings: Settings, words: &[&str]) -> Run {
+    let _turn = lock(env::temp_dir().join("mpimark-tests.lock"));
+    let mut command = clean_command("timeout");
+    command.args(["--kill-after=5", "60"]).args(words).envs(LAUNCH_SETTINGS).envs(settings.iter().copied());
+    // Intel MPI looks for its tuning file under this.
+    command.env("I_MPI_ROOT", Path::new(launcher).ancestors().nth(2).unwrap_or(Path::new("/")));
+    if Path::new("/proc/self").metadata().is_ok_and(|process| process.uid() == 0) {
+        command.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
+    }
+    run(&mut command)
+}
+
+pub fn clean_command(program: &str) -> Command {
     let mut command = Command::new(program);
     for name in SETTINGS {
         command.env_remove(name);

@@ -43,6 +43,13 @@ fn each_kind_of_fault_shrinks_to_its_cause_and_none_hides_another() {
 }
 
 #[test]
+fn a_library_that_overwrites_the_case_itself_has_crashed() {
+    let outcome = with_fault(BCAST, "stray write").run();
+    assert!(causes(outcome.exits(1)).iter().all(|cause| cause.starts_with("crash")), "{outcome}");
+    assert!(outcome.stdout.contains("was overwritten"), "{outcome}");
+}
+
+#[test]
 fn a_reproducer_fails_with_the_fault_and_passes_without() {
     let cases = [
         (BCAST, "short when derived"),

@@ -37,6 +37,13 @@ fn a_staged_tree_runs_after_it_is_moved() {
         read("man/man1/mpimark-check.1").contains("expect")
             && read("man/man1/mpimark-bw.1").contains("window")
     );
+    assert!(
+        read("doc/mpimark/LICENSE-MIT").contains("Permission")
+            && read("doc/mpimark/LICENSE-APACHE").contains("Apache")
+    );
+    for file in ["aclocal/mpimark.m4", "cmake/mpimark/mpimark-config.cmake", "mpimark/meson/meson.build"] {
+        assert!(read(file).contains("mpimark-probe"), "{file}");
+    }
     assert!(read("bash-completion/completions/mpimark").contains("--vary-window"));
 }
 

@@ -1,27 +1,7 @@
 /* Found before the real mpi.h, to carry what mpi-sys has no other way to be told. */
 #include_next <mpi.h>
 
-/* mpi-sys wraps the Fortran handle conversions, which the standard ABI replaces. */
-#ifdef MPI_ABI_VERSION
+/* mpi-sys wraps the Fortran handle conversions, which a library may lack. mpimark never calls the wrappers. */
+#undef MPI_Fint
 #define MPI_Fint int
-#define MPI_Comm_c2f MPI_Comm_toint
-#define MPI_Comm_f2c MPI_Comm_fromint
-#define MPI_Errhandler_c2f MPI_Errhandler_toint
-#define MPI_Errhandler_f2c MPI_Errhandler_fromint
-#define MPI_File_c2f MPI_File_toint
-#define MPI_File_f2c MPI_File_fromint
-#define MPI_Group_c2f MPI_Group_toint
-#define MPI_Group_f2c MPI_Group_fromint
-#define MPI_Info_c2f MPI_Info_toint
-#define MPI_Info_f2c MPI_Info_fromint
-#define MPI_Message_c2f MPI_Message_toint
-#define MPI_Message_f2c MPI_Message_fromint
-#define MPI_Op_c2f MPI_Op_toint
-#define MPI_Op_f2c MPI_Op_fromint
-#define MPI_Request_c2f MPI_Request_toint
-#define MPI_Request_f2c MPI_Request_fromint
-#define MPI_Type_c2f MPI_Type_toint
-#define MPI_Type_f2c MPI_Type_fromint
-#define MPI_Win_c2f MPI_Win_toint
-#define MPI_Win_f2c MPI_Win_fromint
-#endif
+#define MPIMARK_UNUSED(type) (__builtin_trap(), (type)0)

@@ -5,6 +5,8 @@ use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::Error;
+
 /// Remembers each variable that was read, so that Cargo can watch exactly those.
 #[derive(Default)]
 pub(super) struct Environment {
@@ -41,4 +43,10 @@ pub(super) fn absolute(path: impl AsRef<Path>) -> PathBuf {
 
 pub(super) fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// The words of a variable such as `CFLAGS`.
+pub(crate) fn words_of(variable: &str) -> Result<Vec<String>, Error> {
+    let value = env::var_os(variable).unwrap_or_default();
+    shell_words::split(&value.to_string_lossy()).map_err(|error| Error::new(format!("{variable}: {error}")))
 }

@@ -105,7 +105,16 @@ impl Flags {
         folders.collect()
     }
 
-    pub(super) fn link_words(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn links_mpi(&self) -> bool {
+        self.link_words().any(|word| word.starts_with("-lmpi") || word.contains("/libmpi"))
+    }
+
+    /// The mpi.h that these flags lead to, unless that is left to the compiler's own path.
+    pub(super) fn header(&self) -> Option<PathBuf> {
+        self.include_folders().iter().find_map(|folder| folder.join("mpi.h").canonicalize().ok())
+    }
+
+    fn link_words(&self) -> impl Iterator<Item = &str> {
         self.link.iter().map(|(LinkItem::Driver(word) | LinkItem::Linker(word))| word.as_str())
     }
 

@@ -2,19 +2,24 @@
 
 mod environment;
 mod flags;
+mod language;
+mod search;
 mod sources;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub(crate) use environment::in_build_script;
 use environment::{Environment, is_executable};
+pub(crate) use environment::{in_build_script, words_of};
+use flags::Flags;
+pub(crate) use language::{C, CXX, FORTRAN, Language};
+use search::{Found, search};
 use sources::Answer;
 
 use crate::Error;
 
-/// The pkg-config packages that are tried when nothing names an MPI.
-const PACKAGES: [&str; 5] = ["mpi-c", "mpi", "ompi", "mpich", "impi"];
+/// They change what a compiler finds.
+const COMPILER_VARIABLES: [&str; 4] = ["CPATH", "CPPFLAGS", "C_INCLUDE_PATH", "LIBRARY_PATH"];
 
 /// An MPI installation, as the flags that build a C program against it.
 #[derive(Clone, Debug)]
@@ -22,20 +27,26 @@ pub struct Mpi {
     /// How it was found, for messages: `MPICC=/opt/mpi/bin/mpicc`.
     pub(crate) origin: String,
     pub(crate) variables: BTreeSet<&'static str>,
+    /// `CC` is a wrapper of this MPI, and so no compiler of its own.
+    pub(crate) is_named_by_compiler: bool,
     answer: Answer,
+    /// The answer's, then those of `CPPFLAGS`.
+    preprocessor_flags: Vec<String>,
+    notes: Vec<String>,
     run_path: bool,
 }
 
 impl Mpi {
-    /// Takes the first of: `MPICC`, `MPI_PKG_CONFIG`, Cray's `cc`, `CRAY_MPICH_DIR`, `mpicc` on `PATH`,
-    /// and the usual pkg-config packages.
+    /// The macro that [`includes`](Self::includes) defines along with `mpi-ext.h`.
+    pub(crate) const EXTENSIONS_MARK: &str = "MPIMARK_MPI_EXT_H";
+
+    /// Takes the first of: `MPICC`, `MPI_PKG_CONFIG`, a wrapper in `CC`, Cray's `cc`, `CRAY_MPICH_DIR`, `mpicc`
+    /// on `PATH`, the usual pkg-config packages, `MPI_HOME` and `MPI_ROOT`.
     ///
     /// # Errors
-    /// If the first that is set or present does not answer, or none is.
+    /// If the first that is set or present does not answer, none is, or `CC` is another MPI's wrapper.
     pub fn find() -> Result<Self, Error> {
-        let mut environment = Environment::default();
-        let (origin, answer) = search(&mut environment).ok_or_else(nothing_found)?;
-        Self::new(origin, answer, environment)
+        Self::new(search)
     }
 
     /// The MPI of one compiler wrapper, given as `MPICC` would give it.
@@ -43,33 +54,71 @@ impl Mpi {
     /// # Errors
     /// If the wrapper does not print its flags.
     pub fn from_wrapper(command: &str) -> Result<Self, Error> {
-        let mut environment = Environment::default();
-        let answer = sources::wrapper(command, &mut environment);
-        Self::new(format!("the wrapper `{command}`"), answer, environment)
+        Self::new(|environment, _| {
+            Ok((format!("the wrapper `{command}`"), sources::wrapper(command, environment)))
+        })
+    }
+
+    /// The MPI that another build system found, as its flags for compiling and for linking, one word each.
+    ///
+    /// # Errors
+    /// If a setting is wrong.
+    pub fn from_flags(flags: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
+        let answer = Answer { flags: Flags::parse(flags.into_iter().map(Into::into)), ..Answer::default() };
+        Self::new(|_, _| Ok(("the given flags".into(), Ok(answer))))
     }
 
     fn new(
-        origin: String,
-        answer: Result<Answer, Error>,
-        mut environment: Environment,
+        find: impl FnOnce(&mut Environment, Option<Found>) -> Result<Found, Error>,
     ) -> Result<Self, Error> {
+        let mut environment = Environment::default();
+        let in_cc = environment.get("CC").and_then(|command| {
+            Some((format!("CC={command}"), sources::compiler(&command, &mut environment)?))
+        });
+        let (origin, answer) = find(&mut environment, in_cc.clone().map(|(cc, answer)| (cc, Ok(answer))))?;
         let advice = "Correct it to name an MPI that works; no other is tried in its place.";
-        let answer = answer.map_err(|cause| Error::new(format!("{origin}: {cause}\n{advice}")))?;
+        let mut answer = answer.map_err(|cause| Error::new(format!("{origin}: {cause}\n{advice}")))?;
+        let header = answer.flags.header();
+        if let Some((cc, other)) = &in_cc {
+            if let Some((ours, theirs)) = header.clone().zip(other.flags.header()).filter(|(a, b)| a != b) {
+                let (ours, theirs) = (ours.display(), theirs.display());
+                return Err(Error::new(format!(
+                    "{origin} and {cc} name two MPIs ({ours} and {theirs}); unset one, or make CC a plain compiler"
+                )));
+            }
+            // With no flags of its own, the answer rests on those that CC would have added.
+            answer = if header.is_none() && !answer.flags.links_mpi() { other.clone() } else { answer };
+        }
         let run_path = match environment.get("MPIMARK_RPATH").as_deref() {
             None | Some("1") => true,
             Some("0") => false,
             Some(other) => return Err(Error::new(format!("MPIMARK_RPATH={other}: expected 0 or 1"))),
         };
-        environment.consulted.extend(["CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH"]);
-        Ok(Self { origin, variables: environment.consulted, answer, run_path })
+        Ok(Self {
+            preprocessor_flags: [&answer.flags, &Flags::parse(words_of("CPPFLAGS")?)]
+                .map(|it| &it.preprocess[..])
+                .concat(),
+            notes: header
+                .map_or(Vec::new(), |header| search::passed_over(&origin, &header, &mut environment)),
+            variables: environment.consulted.into_iter().chain(COMPILER_VARIABLES).collect(),
+            is_named_by_compiler: in_cc.is_some(),
+            origin,
+            answer,
+            run_path,
+        })
+    }
+
+    /// What the user should know of how this MPI was chosen, a sentence each.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The `-I`, `-D` and like flags, each joined with its value: what a binding generator needs.
     pub fn preprocessor_flags(&self) -> &[String] {
-        &self.answer.flags.preprocess
+        &self.preprocessor_flags
     }
 
-    /// The folders that those flags name, in the order that they are searched.
+    /// The folders that the installation's own flags name, in the order that they are searched.
     pub fn include_folders(&self) -> Vec<PathBuf> {
         self.answer.flags.include_folders()
     }
@@ -92,7 +141,7 @@ impl Mpi {
         if has("mpi.h") && !has("mpi-ext.h") {
             return "#include <mpi.h>\n";
         }
-        "#include <mpi.h>\n#if __has_include(<mpi-ext.h>)\n#include <mpi-ext.h>\n#endif\n"
+        "#include <mpi.h>\n#if __has_include(<mpi-ext.h>)\n#include <mpi-ext.h>\n#define MPIMARK_MPI_EXT_H\n#endif\n"
     }
 
     /// The `mpiexec` of this installation, if it has one.
@@ -144,41 +193,4 @@ pub(crate) fn prefixes(path: &Path) -> impl Iterator<Item = &Path> {
     path.ancestors()
         .filter(|folder| folder.ends_with("lib") || folder.ends_with("lib64"))
         .filter_map(Path::parent)
-}
-
-fn search(environment: &mut Environment) -> Option<(String, Result<Answer, Error>)> {
-    if let Some(command) = environment.get("MPICC") {
-        return Some((format!("MPICC={command}"), sources::wrapper(&command, environment)));
-    }
-    if let Some(name) = environment.get("MPI_PKG_CONFIG") {
-        return Some((format!("MPI_PKG_CONFIG={name}"), sources::package(&name, environment)));
-    }
-    let cray_folder = environment.get("CRAY_MPICH_DIR");
-    if let Some(answer) = environment.program("cc").and_then(|cc| sources::cray_driver(&cc, &[])) {
-        environment.consulted.insert("LOADEDMODULES");
-        return Some(("Cray's `cc` on PATH".into(), Ok(answer)));
-    }
-    if let Some(folder) = cray_folder {
-        return Some((format!("CRAY_MPICH_DIR={folder}"), sources::cray_folder(&folder, environment)));
-    }
-    if let Some(path) = environment.program("mpicc") {
-        let path = path.display().to_string();
-        return Some((format!("`{path}` on PATH"), sources::wrapper(&path, environment)));
-    }
-    PACKAGES.iter().find_map(|name| {
-        let answer = sources::package(name, environment).ok()?;
-        Some((format!("the pkg-config package `{name}`"), Ok(answer)))
-    })
-}
-
-fn nothing_found() -> Error {
-    Error::new(format!(
-        "no MPI was found. Tried:
-  MPICC, MPI_PKG_CONFIG and CRAY_MPICH_DIR: not set
-  Cray's `cc` and `mpicc`: not on PATH
-  pkg-config: none of {}
-Install one (`apt install libopenmpi-dev openmpi-bin`, `dnf install openmpi-devel`), load one
-(`module avail`, then `module load NAME`), or set MPICC to its compiler wrapper.",
-        PACKAGES.join(", ")
-    ))
 }

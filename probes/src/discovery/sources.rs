@@ -32,18 +32,33 @@ pub(super) struct Answer {
 
 /// Asks a wrapper, given as a path or as a command with arguments.
 pub(super) fn wrapper(command: &str, environment: &mut Environment) -> Result<Answer, Error> {
-    let words = match absolute(command).is_file() {
-        true => vec![command.to_owned()],
-        false => shell_words::split(command).unwrap_or_default(),
-    };
-    let found = words.split_first().and_then(|(name, rest)| Some((environment.program(name)?, rest)));
+    let found = locate(command, environment);
     let (program, arguments) = found.ok_or(Error::new("no such program, or it is not executable"))?;
     environment.consulted.extend(WRAPPER_VARIABLES);
+    shown(program.clone(), &arguments).or_else(|refusal| cray_driver(&program, &arguments).ok_or(refusal))
+}
 
-    let mut words = match ask(&program, arguments, "-show") {
-        Ok(words) => words,
-        Err(refusal) => return cray_driver(&program, arguments).ok_or(refusal),
+/// The MPI of a compiler that is really a wrapper, as in `CC=mpicc`.
+pub(super) fn compiler(command: &str, environment: &mut Environment) -> Option<Answer> {
+    // A plain compiler must not make the build depend on PATH.
+    let mut tentative = Environment::default();
+    let (program, arguments) = locate(command, &mut tentative)?;
+    let answer = shown(program, &arguments).ok().filter(|answer| answer.flags.links_mpi())?;
+    environment.consulted.extend(tentative.consulted.into_iter().chain(WRAPPER_VARIABLES));
+    Some(answer)
+}
+
+fn locate(command: &str, environment: &mut Environment) -> Option<(PathBuf, Vec<String>)> {
+    let words = match absolute(command).is_file() {
+        true => vec![command.to_owned()],
+        false => shell_words::split(command).ok()?,
     };
+    let (name, arguments) = words.split_first()?;
+    Some((environment.program(name)?, arguments.to_vec()))
+}
+
+fn shown(program: PathBuf, arguments: &[String]) -> Result<Answer, Error> {
+    let mut words = ask(&program, arguments, "-show")?;
     let real = program.canonicalize().unwrap_or_else(|_| program.clone());
     if let Some(prefix) = real.ancestors().nth(2) {
         words.iter_mut().for_each(|word| *word = word.replace(INTEL_PLACEHOLDER, &prefix.to_string_lossy()));
@@ -60,12 +75,12 @@ pub(super) fn cray_driver(program: &Path, arguments: &[String]) -> Option<Answer
     let libraries = ask(program, arguments, "--cray-print-opts=libs").ok()?;
     let includes = ask(program, arguments, "--cray-print-opts=cflags").unwrap_or_default();
     let flags = Flags::parse(includes.into_iter().chain(libraries));
-    let links_mpi = flags.link_words().any(|word| word.starts_with("-lmpi") || word.contains("/libmpi"));
-    links_mpi.then(|| Answer { flags, wrapper: Some(program.into()), compiler: None })
+    let compiler = Some(vec![program.display().to_string()]);
+    flags.links_mpi().then(|| Answer { flags, wrapper: Some(program.into()), compiler })
 }
 
-/// A Cray MPICH folder without the driver: its pkg-config file, its wrapper, or its plain layout.
-pub(super) fn cray_folder(folder: &str, environment: &mut Environment) -> Result<Answer, Error> {
+/// The folder that an MPI is installed in: its pkg-config file, its wrapper, or its plain layout.
+pub(super) fn installation(folder: &str, environment: &mut Environment) -> Result<Answer, Error> {
     let folder = absolute(folder);
     let inside = |path: &str| folder.join(path).display().to_string();
     let has = |path: &str| folder.join(path).is_file();
@@ -77,8 +92,8 @@ pub(super) fn cray_folder(folder: &str, environment: &mut Environment) -> Result
     }
     let is_there = |name: &&str| has(&format!("lib/lib{name}.so")) || has(&format!("lib/lib{name}.a"));
     let library = ["mpich", "mpi"].into_iter().find(is_there);
-    let library =
-        library.ok_or(Error::new("it has no lib/pkgconfig/mpich.pc, bin/mpicc or lib/libmpich.so"))?;
+    let library = library
+        .ok_or(Error::new("it has no lib/pkgconfig/mpich.pc, bin/mpicc, lib/libmpich.so or lib/libmpi.so"))?;
     let words = ["-I", &inside("include"), "-L", &inside("lib"), "-l", library];
     Ok(Answer { flags: Flags::parse(words.map(String::from)), ..Answer::default() })
 }
@@ -112,6 +127,10 @@ pub(super) fn package(name: &str, environment: &mut Environment) -> Result<Answe
     };
     let mut words: Vec<_> = library.defines.iter().map(define).collect();
     words.sort();
+    // The C library's linker script in a sysroot names its parts by absolute paths.
+    let has_c_library = |root: &String| Path::new(root).join("usr/include/stdio.h").is_file();
+    let sysroot = environment.get("PKG_CONFIG_SYSROOT_DIR").filter(has_c_library);
+    words.extend(sysroot.map(|root| format!("--sysroot={root}")));
     words.extend(library.include_paths.iter().map(|folder| format!("-I{}", folder.display())));
     words.extend(library.link_paths.iter().map(|folder| format!("-L{}", folder.display())));
     words.extend(library.ld_args.iter().map(|arguments| format!("-Wl,{}", arguments.join(","))));

@@ -10,6 +10,7 @@ const PROCEDURE: &str = include_str!("../../c/procedure.c");
 const MACRO: &str = include_str!("../../c/macro.c");
 const TYPE: &str = include_str!("../../c/type.c");
 const UNEXPORTED: &str = include_str!("../../c/unexported.c");
+const FORBIDDEN: &str = include_str!("../../c/forbidden.c");
 const UNDECLARED: &str = include_str!("../../c/undeclared.c");
 
 pub(super) struct Claim<'a> {
@@ -22,9 +23,15 @@ pub(super) struct Claim<'a> {
 
 impl<'a> Claim<'a> {
     /// What the header makes likely.
-    pub(super) fn expected(name: &'a str, header: &Header) -> Self {
+    pub(super) fn expected(name: &'a str, is_type: bool, header: &Header) -> Self {
         if !header.mentions(name) {
             return Self::undeclared(name);
+        }
+        if header.forbids(name) {
+            return Self::forbidden(name, header);
+        }
+        if is_type {
+            return Self::names_a_type(name);
         }
         Self::procedure_behind_macro(name, header).unwrap_or_else(|| Self::usable(name, header))
     }
@@ -48,8 +55,7 @@ impl<'a> Claim<'a> {
             (None, _) => PROCEDURE.to_owned(),
             // `...` hides how many arguments a call takes.
             (Some(parameters), Some(target)) if parameters == &["..."] => PROCEDURE.replace("@NAME@", target),
-            // 0 converts to every integer, pointer and handle.
-            (Some(parameters), _) => MACRO.replace("@ARGUMENTS@", &vec!["0"; parameters.len()].join(", ")),
+            (Some(parameters), _) => MACRO.replace("@ARGUMENTS@", &zeros(parameters)),
         };
         Self::new(name, (Status::Macro, Some(format!("defined as {}", definition.body))), "", &statement)
     }
@@ -58,10 +64,18 @@ impl<'a> Claim<'a> {
         Self::new(name, (Status::Undeclared, Some("not in the header".into())), UNDECLARED, "")
     }
 
+    pub(super) fn forbidden(name: &'a str, header: &Header) -> Self {
+        let parameters = header.definition(name).and_then(|it| it.parameters.as_deref());
+        let arguments = parameters.map(|it| format!("({})", zeros(it))).unwrap_or_default();
+        let verdict = (Status::Undeclared, Some("the header forbids it with a static assertion".into()));
+        Self::new(name, verdict, &FORBIDDEN.replace("@ARGUMENTS@", &arguments), "")
+    }
+
     /// For a name that is known to compile.
     pub(super) fn unexported(name: &'a str, reason: String) -> Self {
-        let keep = CONSTANT.replace("@NAME@", "&probe_clash_with_@NAME@");
-        Self::new(name, (Status::Unlinked, Some(reason)), UNEXPORTED, &keep)
+        let keep = CONSTANT.replace("@NAME@", "probe_address_of_@NAME@()");
+        let statement = format!("    void *probe_address_of_@NAME@(void);\n{keep}");
+        Self::new(name, (Status::Unlinked, Some(reason)), UNEXPORTED, &statement)
     }
 
     pub(super) fn names_a_type(name: &'a str) -> Self {
@@ -70,12 +84,8 @@ impl<'a> Claim<'a> {
 
     /// The control: false of every library, so a link that accepts it proves nothing.
     pub(super) fn impossible() -> Self {
-        Self::new(
-            "MPI_Probe_control_that_no_library_has",
-            (Status::Present, None),
-            "int @NAME@(void);\n",
-            PROCEDURE,
-        )
+        let statement = format!("    int @NAME@(void);\n{PROCEDURE}");
+        Self::new("MPI_Probe_control_that_no_library_has", (Status::Present, None), "", &statement)
     }
 
     fn new(name: &'a str, verdict: Verdict, declaration: &str, statement: &str) -> Self {
@@ -83,6 +93,11 @@ impl<'a> Claim<'a> {
             [declaration, statement].map(|template| template.replace("@NAME@", name));
         Self { name, verdict, declaration, statement }
     }
+}
+
+/// 0 converts to every integer, pointer and handle.
+fn zeros(parameters: &[String]) -> String {
+    vec!["0"; parameters.len()].join(", ")
 }
 
 /// A program that builds only if all the claims are true.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::catalogue::is_word_character;
+use crate::identifier::is_word_character;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Header {
@@ -41,6 +41,12 @@ impl Header {
     /// A hint only: the name may stand in a string, or be declared by means that do not spell it.
     pub(super) fn mentions(&self, name: &str) -> bool {
         self.macros.contains_key(name) || self.has_identifier(name)
+    }
+
+    /// A hint that the name is a macro which stops the compiler, as Open MPI makes of removed names.
+    pub(super) fn forbids(&self, name: &str) -> bool {
+        let asserts = |name: &str| self.definition(name).is_some_and(|it| it.body.contains("_Static_assert"));
+        asserts(name) || self.definition(name).is_some_and(|it| words(&it.body).any(asserts))
     }
 
     /// Whether the name stands anywhere but in a macro's definition.

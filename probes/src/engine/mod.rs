@@ -1,12 +1,15 @@
 //! Probes an MPI: reads its header, proves a claim about each symbol, and writes the report.
 
+mod bindings;
 mod claim;
 mod compiler;
 mod control;
 mod header;
 mod identity;
+mod numbers;
 mod parallel;
 mod prover;
+mod snippet;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,12 +17,14 @@ use std::path::{Path, PathBuf};
 use compiler::Compiler;
 use header::Header;
 use identity::identify;
+use numbers::{Quantity, Question};
 use parallel::both;
 use prover::Prover;
 
-use crate::catalogue::{Catalogue, check_name};
+use crate::catalogue::Catalogue;
 use crate::discovery::prefixes;
-use crate::{Error, Mpi, Report};
+use crate::identifier::check_name;
+use crate::{Error, Launcher, Mpi, Number, Report};
 
 /// A request to probe the catalogue, and any further symbols, on one MPI.
 ///
@@ -29,7 +34,10 @@ use crate::{Error, Mpi, Report};
 #[must_use]
 pub struct Probe<'a> {
     mpi: &'a Mpi,
-    symbols: Vec<String>,
+    symbols: BTreeSet<String>,
+    numbers: BTreeSet<(Quantity, String)>,
+    snippets: Vec<(String, String)>,
+    bindings: bool,
     isolated: bool,
 }
 
@@ -46,13 +54,37 @@ pub struct Findings {
 impl<'a> Probe<'a> {
     /// Starts with the catalogue's symbols.
     pub fn new(mpi: &'a Mpi) -> Self {
-        Self { mpi, symbols: Vec::new(), isolated: false }
+        let (symbols, numbers) = Default::default();
+        Self { mpi, symbols, numbers, snippets: Vec::new(), bindings: false, isolated: false }
     }
 
     /// Adds a procedure, a constant or a type, spelled as in C.
     pub fn symbol(mut self, name: impl Into<String>) -> Self {
-        self.symbols.push(name.into());
+        self.symbols.insert(name.into());
         self
+    }
+
+    /// Adds a type to [`Report::sizes`].
+    pub fn size_of(mut self, name: impl Into<String>) -> Self {
+        self.numbers.insert((Quantity::Size, name.into()));
+        self
+    }
+
+    /// Adds an integer constant to [`Report::values`].
+    pub fn value_of(mut self, name: impl Into<String>) -> Self {
+        self.numbers.insert((Quantity::Value, name.into()));
+        self
+    }
+
+    /// Adds the text of a C file to [`Report::snippets`]. It needs neither a `main` nor to include `mpi.h`.
+    pub fn compiles(mut self, name: impl Into<String>, code: impl Into<String>) -> Self {
+        self.snippets.push((name.into(), code.into()));
+        self
+    }
+
+    /// Fills [`Report::bindings`].
+    pub fn bindings(self, bindings: bool) -> Self {
+        Self { bindings, ..self }
     }
 
     /// Builds one program a symbol: the slow reference that the default must agree with.
@@ -63,17 +95,20 @@ impl<'a> Probe<'a> {
     /// Compiles and links the probes. It runs none, so it works when cross-compiling.
     ///
     /// # Errors
-    /// If a name is not a C identifier, or the toolchain fails a control probe.
+    /// If a name is not a C identifier, a snippet's name is taken, or the toolchain fails a control probe.
     pub fn run(&self) -> Result<Findings, Error> {
-        self.symbols.iter().try_for_each(|name| check_name(name))?;
+        let numbers = self.numbers.iter().map(|(_, name)| name);
+        let snippets = self.snippets.iter().map(|(name, _)| name);
+        self.symbols.iter().chain(numbers).chain(snippets).try_for_each(|name| check_name(name))?;
         let catalogue = Catalogue::built_in()?;
-        let names = catalogue.symbols().map(|(name, _)| name).chain(self.symbols.iter().map(String::as_str));
-        let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
-        self.examine(&catalogue, &names).map_err(|error| error.about(&self.mpi.origin))
+        let mut findings = self.examine(&catalogue).map_err(|error| error.about(&self.mpi.origin))?;
+        self.add_programs(&mut findings.report)?;
+        Ok(findings)
     }
 
-    fn examine(&self, catalogue: &Catalogue, names: &[&str]) -> Result<Findings, Error> {
+    fn examine(&self, catalogue: &Catalogue) -> Result<Findings, Error> {
         let compiler = Compiler::new(self.mpi)?;
+        // A toolchain that fails a control would fail each probe in turn, so the search ends with the first.
         let (library_file, preprocessed) =
             both(|| control::positive(&compiler, self.mpi), || compiler.preprocess());
         let library_file = library_file?;
@@ -81,15 +116,67 @@ impl<'a> Probe<'a> {
             preprocessed?.map_err(|messages| control::cannot("preprocess", &compiler, &messages))?;
         let header = Header::parse(&preprocessed);
 
-        let prover = Prover { compiler: &compiler, header: &header };
-        let (verdicts, library) = both(
-            || if self.isolated { prover.each_alone(names) } else { prover.all(names) },
-            || control::negative(&compiler).map(|()| identify(&header, library_file.as_deref())),
+        let names = catalogue.symbols().map(|it| it.name).chain(self.symbols.iter().map(String::as_str));
+        let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
+        let types = catalogue.symbols().filter(|it| it.is_type).map(|it| it.name).collect();
+        let prover = Prover { compiler: &compiler, header: &header, types };
+        let asked: Vec<_> = self.numbers.iter().map(|(quantity, name)| (*quantity, name.as_str())).collect();
+        let (verdicts, rest) = both(
+            || if self.isolated { prover.each_alone(&names) } else { prover.all(&names) },
+            || {
+                control::negative(&compiler)?;
+                let numbers = numbers::answer(&compiler, &header, &usual_numbers(catalogue), &asked)?;
+                Ok((identify(&header, library_file.as_deref()), numbers))
+            },
         );
-        let mut report = catalogue.report(library?, verdicts?);
+        let (library, numbers) = rest?;
+
+        let mut report = catalogue.report(library, verdicts?);
         report.symbols.iter_mut().for_each(|(name, symbol)| symbol.asked = self.symbols.contains(name));
+        for ((quantity, name), answer) in numbers {
+            let number = Number { asked: asked.contains(&(quantity, name)), ..answer.into() };
+            match (quantity, report.symbols.get_mut(name)) {
+                (Quantity::Size, _) => drop(report.sizes.insert(name.into(), number)),
+                (Quantity::Value, _) => drop(report.values.insert(name.into(), number)),
+                (Quantity::Nullness, Some(symbol)) => symbol.is_null = number.value == Some(1),
+                (Quantity::Nullness, None) => {}
+            }
+        }
+        // The standard gives every mpiexec this flag.
+        let launcher = |path: PathBuf| Launcher { path: path.display().to_string(), ranks_flag: "-n".into() };
+        report.launcher = self.mpi.launcher().map(launcher);
+        report.mpi_ext_h = Some(header.mentions(Mpi::EXTENSIONS_MARK));
         Ok(Findings { report, library_file, header })
     }
+
+    /// The snippets and the bindings.
+    fn add_programs(&self, report: &mut Report) -> Result<(), Error> {
+        if self.bindings {
+            report.bindings = bindings::all(self.mpi);
+        }
+        if self.snippets.is_empty() {
+            return Ok(());
+        }
+        let compiler = Compiler::new(self.mpi)?;
+        let builds =
+            parallel::map(&self.snippets, |(name, code)| snippet::build(&compiler, self.mpi, name, code));
+        for ((name, _), build) in self.snippets.iter().zip(builds) {
+            if report.defines_macro_of(name) {
+                return Err(Error::new(format!(
+                    "the snippet `{name}` would share its macro and cfg with another answer; rename it"
+                )));
+            }
+            report.snippets.insert(name.clone(), build?);
+        }
+        Ok(())
+    }
+}
+
+fn usual_numbers(catalogue: &Catalogue) -> Vec<Question<'_>> {
+    let sizes = catalogue.sizes.iter().map(|name| (Quantity::Size, name.as_str()));
+    let values = catalogue.values.iter().map(|name| (Quantity::Value, name.as_str()));
+    let datatypes = catalogue.symbols().filter(|it| it.is_datatype).map(|it| (Quantity::Nullness, it.name));
+    sizes.chain(values).chain(datatypes).collect()
 }
 
 // For mpimark's own build script: no part of the interface.

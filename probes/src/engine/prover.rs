@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use super::claim::{Claim, program};
-use super::compiler::{Compiler, Outcome};
+use super::compiler::{Compiler, Outcome, excerpt};
 use super::header::{Header, words};
 use super::parallel;
 use crate::catalogue::Verdict;
@@ -15,11 +15,14 @@ type Verdicts<'a> = Vec<(&'a str, Verdict)>;
 pub(super) struct Prover<'a> {
     pub(super) compiler: &'a Compiler,
     pub(super) header: &'a Header,
+    /// The names that are known to be types.
+    pub(super) types: HashSet<&'a str>,
 }
 
 impl Prover<'_> {
     pub(super) fn all<'a>(&self, names: &[&'a str]) -> Result<Verdicts<'a>, Error> {
-        let claims: Vec<_> = names.iter().map(|name| Claim::expected(name, self.header)).collect();
+        let claims: Vec<_> =
+            names.iter().map(|name| Claim::expected(name, self.types.contains(name), self.header)).collect();
         self.together(&Vec::from_iter(&claims))
     }
 
@@ -44,12 +47,15 @@ impl Prover<'_> {
             let (first, second) = claims.split_at(claims.len() / 2);
             return Ok([self.together(first)?, self.together(second)?].concat());
         }
-        let unlinked = match outcome {
-            Outcome::NotLinked(_) => self.all_unlinked(&suspects, messages)?,
-            _ => None,
+        let settle_suspects = || {
+            let unlinked = match outcome {
+                Outcome::NotLinked(_) => self.all_unlinked(&suspects, messages)?,
+                _ => None,
+            };
+            unlinked.map_or_else(|| self.each_alone(&names(&suspects)), Ok)
         };
-        let settled = unlinked.map_or_else(|| self.each_alone(&names(&suspects)), Ok)?;
-        Ok([settled, self.together(&rest)?].concat())
+        let (suspects, rest) = parallel::both(settle_suspects, || self.together(&rest));
+        Ok([suspects?, rest?].concat())
     }
 
     /// Proves in one link that no library exports any of the suspects, where the linker lets it.
@@ -80,7 +86,8 @@ impl Prover<'_> {
         {
             return Ok(claim.verdict);
         }
-        let usable = Claim::usable(name, self.header);
+        let is_type = self.types.contains(name);
+        let usable = if is_type { Claim::names_a_type(name) } else { Claim::usable(name, self.header) };
         let complaint = match self.compiler.build(&program(&[&usable]))? {
             Outcome::Linked { .. } => return Ok(usable.verdict),
             Outcome::NotLinked(messages) => {
@@ -91,17 +98,13 @@ impl Prover<'_> {
         if !self.header.mentions(name) {
             return Ok(Claim::undeclared(name).verdict);
         }
+        if self.header.forbids(name) {
+            return Ok(Claim::forbidden(name, self.header).verdict);
+        }
         let names_a_type = Claim::names_a_type(name);
         match self.compiler.build(&program(&[&names_a_type]))? {
             Outcome::Linked { .. } => Ok(names_a_type.verdict),
             _ => Ok((Status::Undeclared, Some(excerpt(&complaint, "error")))),
         }
     }
-}
-
-/// The first line with `keyword`, from there on: what precedes it is a temporary path.
-fn excerpt(messages: &str, keyword: &str) -> String {
-    let from_keyword =
-        messages.lines().find_map(|line| Some(&line[line.find(&format!(" {keyword}"))? + 1..]));
-    from_keyword.or(messages.lines().last()).unwrap_or("the compiler gave no reason").into()
 }

@@ -19,10 +19,13 @@ pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
         report.disabled_benchmarks().into_iter().map(|(name, missing)| [name.clone(), missing.join(", ")]);
     lines.extend(table("Benchmarks that are off", ["Benchmark", "For want of"], rows));
 
-    let rows = report.listed_symbols(verbose).map(|(name, it)| {
-        [name.clone(), it.since.clone(), it.status.to_string(), it.reason.clone().unwrap_or_default()]
-    });
+    let rows = report
+        .listed_symbols(verbose)
+        .map(|(name, it)| [name.clone(), it.since.clone(), it.status.to_string(), report.remarks(name, it)]);
     lines.extend(table("Symbols", ["Symbol", "Since", "Status", "Reason"], rows));
+
+    let rows = report.listed_answers(verbose).into_iter();
+    lines.extend(table("Other answers", ["Question", "Answer", "Reason"], rows));
     lines
 }
 

@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::{Off, wrap};
+use crate::report::standard_version;
 use crate::{Coverage, Feature, Report};
 
 /// The most lines of the short form.
 const SCREEN: usize = 24;
+/// The most minor features that it has room to name.
+const MOST_MINOR: usize = 4;
 
 pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
     let library = &report.library;
@@ -21,7 +24,8 @@ pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
     let features = features(report, verbose);
     // Two blank lines and a heading come before the benchmarks.
     let room = SCREEN.saturating_sub(lines.len() + features.len() + 3).max(1);
-    let sections = [features, benchmarks(report, verbose, room), symbols(report, verbose)];
+    let sections =
+        [features, benchmarks(report, verbose, room), symbols(report, verbose), answers(report, verbose)];
     for section in sections.into_iter().filter(|section| !section.is_empty()) {
         lines.push(String::new());
         lines.extend(section);
@@ -44,14 +48,15 @@ fn features(report: &Report, verbose: bool) -> Vec<String> {
         }
         return lines;
     }
-    let (plain, notable): (Vec<_>, Vec<_>) =
-        cells.partition(|(feature, _)| goes_without_saying(report, feature));
+    let mut room = 0..MOST_MINOR;
+    let (notable, plain): (Vec<_>, Vec<_>) = cells
+        .partition(|(feature, _)| !feature.minor || (falls_short(report, feature) && room.next().is_some()));
     let mut cells: Vec<_> = notable.into_iter().map(|(_, cell)| cell).collect();
     if !plain.is_empty() {
         let all: usize = plain.iter().map(|(feature, _)| feature.symbols.len()).sum();
         let found = all.saturating_sub(plain.iter().map(|(feature, _)| feature.missing.len()).sum());
         let status = if found == all { Coverage::Full } else { Coverage::Partial };
-        let name = format!("{} more of MPI 1 to 3", plain.len());
+        let name = format!("{} more", plain.len());
         cells.push(format!("{name:width$}  {status:7} {:>7}", format!("{found}/{all}")));
     }
     let (left, right) = cells.split_at(cells.len().div_ceil(2));
@@ -62,15 +67,11 @@ fn features(report: &Report, verbose: bool) -> Vec<String> {
     left.iter().enumerate().map(row).collect()
 }
 
-/// Whether it is whole or optional, is older than MPI 4, and decides about no benchmark.
-fn goes_without_saying(report: &Report, feature: &Feature) -> bool {
-    let is_old =
-        |name: &String| report.symbols.get(name).is_some_and(|it| it.since.starts_with(['1', '2', '3']));
-    let mut needs = report.benchmarks.values().flat_map(|benchmark| benchmark.needs.iter().flatten());
-    (feature.status == Coverage::Full || feature.optional)
-        && !feature.symbols.is_empty()
-        && feature.symbols.iter().all(is_old)
-        && !needs.any(|name| feature.symbols.contains(name))
+/// Whether it lacks something that belongs to the standard which the library claims.
+fn falls_short(report: &Report, feature: &Feature) -> bool {
+    let claimed = standard_version(&report.library.claimed_standard);
+    let mut missing = feature.missing.iter().filter_map(|name| report.symbols.get(name));
+    !feature.optional && missing.any(|it| claimed.is_none() || standard_version(&it.since) <= claimed)
 }
 
 fn benchmarks(report: &Report, verbose: bool, room: usize) -> Vec<String> {
@@ -115,8 +116,17 @@ fn by_feature(report: &Report, mut off: Vec<Off>) -> Vec<String> {
 fn symbols(report: &Report, verbose: bool) -> Vec<String> {
     let width = report.listed_symbols(verbose).map(|(name, _)| name.len()).max().unwrap_or(0);
     let rows = report.listed_symbols(verbose).map(|(name, symbol)| {
-        let reason = symbol.reason.as_deref().unwrap_or_default();
+        let reason = report.remarks(name, symbol);
         format!("{name:width$}  {:9}  {:10}  {reason}", symbol.since, symbol.status).trim_end().to_owned()
     });
     rows.collect()
+}
+
+fn answers(report: &Report, verbose: bool) -> Vec<String> {
+    let rows = report.listed_answers(verbose);
+    let width = rows.iter().map(|[question, ..]| question.len()).max().unwrap_or(0);
+    let line = |[question, answer, reason]: [String; 3]| {
+        format!("{question:width$}  {answer:4}  {reason}").trim_end().replace(char::is_control, " ")
+    };
+    rows.into_iter().map(line).collect()
 }

@@ -1,16 +1,16 @@
-//! The repository's examples, each built against a library that has the gated procedure and one that lacks it.
+//! The repository's Rust example, built against a library that has the gated procedure and one that lacks it.
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::mock::{FLAGS, Mock};
+use crate::mock::Mock;
 use crate::support::{SETTINGS, run, skip_for_want_of};
 
-const PROBES: &str = env!("CARGO_MANIFEST_DIR");
+pub const PROBES: &str = env!("CARGO_MANIFEST_DIR");
 
 /// A fresh copy of some files of an example, so that building leaves the checkout clean.
-fn copy(example: &str, files: &[&str], to: &Path) -> Option<()> {
+pub fn copy(example: &str, files: &[&str], to: &Path) -> Option<()> {
     let from = Path::new(PROBES).join("../examples").join(example);
     if !from.exists() {
         skip_for_want_of("the examples, which are in the repository and not in the packaged crate");
@@ -23,39 +23,10 @@ fn copy(example: &str, files: &[&str], to: &Path) -> Option<()> {
     Some(())
 }
 
-fn command(program: &str, folder: &Path) -> Command {
+pub fn command(program: &str, folder: &Path) -> Command {
     let mut command = Command::new(program);
     SETTINGS.iter().fold(&mut command, Command::env_remove).current_dir(folder);
     command
-}
-
-#[test]
-fn the_c_program_calls_what_the_library_exports() {
-    let header = "typedef int MPI_Request;
-        enum { MPI_INT, MPI_COMM_WORLD, MPI_INFO_NULL, MPI_STATUS_IGNORE };
-        int MPI_Comm_rank(int, int *), MPI_Bcast(void *, int, int, int, int);
-        int MPI_Bcast_init(void *, int, int, int, int, int, int *);
-        int MPI_Start(int *), MPI_Wait(int *, int), MPI_Request_free(int *);";
-    for (called, others) in
-        [("MPI_Bcast", &[][..]), ("MPI_Bcast_init", &["MPI_Start", "MPI_Wait", "MPI_Request_free"])]
-    {
-        let rank = "int MPI_Comm_rank(int comm, int *rank) { return *rank = 0; }\n".to_owned();
-        let procedures =
-            others.iter().chain([&called]).map(|name| format!("int {name}(void) {{ return 0; }}\n"));
-        let mock = Mock::new(header, &(rank + &procedures.collect::<String>()));
-        let wrapper = format!(
-            "[ \"$1\" = -show ] || exec cc \"$@\" {FLAGS} -Wl,-rpath,\"$root/lib\"\ncat <<END\ncc {FLAGS}\nEND"
-        );
-        mock.sandbox.script("bin/mpicc", &wrapper);
-
-        let folder = mock.sandbox.path("example");
-        let Some(()) = copy("gated-c", &["Makefile", "broadcast.c"], folder.as_ref()) else { return };
-        let mut make = command("make", folder.as_ref());
-        make.env("MPICC", &mock.wrapper).env("MPIMARK_PROBE", env!("CARGO_BIN_EXE_mpimark-probe"));
-        run(make.env("CFLAGS", "-Wall -Werror")).succeeds();
-        let program = run(&mut Command::new(mock.sandbox.path("example/broadcast")));
-        assert_eq!(program.stdout, format!("rank 0 has 42 from {called}\n"), "{}", program.stderr);
-    }
 }
 
 #[test]

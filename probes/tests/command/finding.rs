@@ -133,3 +133,54 @@ fn the_launcher_follows_the_wrapper_through_alternatives() {
     }
     assert_eq!(launcher("bin/chosen"), std::path::Path::new(&ours));
 }
+
+/// Two libraries that a report tells apart by `MPI_Put`.
+fn with_and_without_put() -> (Mock, Mock) {
+    (Mock::with(["MPI_Put"]), Mock::with([]))
+}
+
+#[test]
+fn a_wrapper_in_cc_names_the_mpi_and_must_agree_with_mpicc() {
+    let (named, other) = with_and_without_put();
+    let (cc, path) = (("CC", &*named.wrapper), ("PATH", &*path_from(&other.sandbox.path("bin"))));
+    assert!(probe(&[cc, path], &JSON).report().has("MPI_Put"));
+    assert!(probe(&[cc, ("MPICC", &named.wrapper)], &JSON).report().has("MPI_Put"));
+    probe(&[cc, ("MPICC", &other.wrapper)], &[]).ends(2, &["MPICC=", " CC=", "two MPIs"]);
+}
+
+#[test]
+fn mpi_home_is_the_last_resort_and_otherwise_gets_a_note() {
+    let (home, other) = with_and_without_put();
+    // The tools that the prober needs, and no mpicc.
+    for tool in ["cc", "as", "ld", "cat"] {
+        home.sandbox.script(&format!("tools/{tool}"), &format!("PATH=/usr/bin:/bin exec {tool} \"$@\""));
+    }
+    for name in ["MPI_HOME", "MPI_ROOT"] {
+        let setting = (name, &*home.sandbox.path(""));
+        assert!(
+            !other.probe(&[setting], &JSON).ends(0, &[name, "not the MPI in use"]).report().has("MPI_Put")
+        );
+        assert_eq!(home.probe(&[setting], &[]).succeeds().stderr, "");
+        assert!(probe(&[setting, ("PATH", &home.sandbox.path("tools"))], &JSON).report().has("MPI_Put"));
+    }
+}
+
+#[test]
+fn cppflags_reach_the_probes() {
+    let mock = Mock::new("#ifdef OLD\nenum { MPI_UB };\n#endif", "");
+    assert_eq!(
+        ["", "-D OLD"].map(|it| mock.probe(&[("CPPFLAGS", it)], &JSON).report().has("MPI_UB")),
+        [false, true]
+    );
+}
+
+#[test]
+fn given_flags_beat_every_setting() {
+    let (named, other) = with_and_without_put();
+    let [cflags, libs] = [("-I", "include"), ("", "lib/libmpi.so")]
+        .map(|(flag, path)| format!("{flag}'{}'", named.sandbox.path(path)));
+    let arguments = [&JSON[..], &["--cflags", &cflags, "--libs", &libs]].concat();
+    assert!(probe(&[("MPICC", &other.wrapper)], &arguments).report().has("MPI_Put"));
+    probe(&[], &["--cflags", "'open"]).ends(2, &["'open"]);
+    probe(&[], &["--meson", "nowhere"]).ends(2, &["nowhere/meson-info"]);
+}

@@ -13,10 +13,16 @@ pub const FLAGS: &str = r#"-I"$root/include" -L"$root/lib" -lmpi"#;
 /// Every mock has these, since the prober knows an MPI by them.
 pub const BASICS: [&str; 2] = ["MPI_Init", "MPI_Finalize"];
 
-/// The report on a library that has every procedure and constant of the catalogue.
+/// The report on a library that has every symbol of the catalogue.
 pub static COMPLETE: LazyLock<Report> = LazyLock::new(|| {
-    let names = Mock::new("", "").report(&[]).symbols.into_keys().collect::<Vec<_>>();
-    Mock::with(names.iter().map(String::as_str)).report(&[])
+    let symbols = Mock::new("", "").report(&[]).symbols;
+    let names = |is_type| symbols.iter().filter(move |it| it.1.is_type == is_type).map(|it| it.0.as_str());
+    let others = Vec::from_iter(names(false).filter(|name| !BASICS.contains(name)));
+    let types = String::from_iter(names(true).map(|name| format!("typedef int {name};\n")));
+    // One enumeration, so that no datatype equals MPI_DATATYPE_NULL.
+    let (procedures, constants): (Vec<_>, Vec<_>) = others.iter().copied().partition(is_procedure);
+    let header = format!("{types}{}enum {{ {} }};", declarations(procedures), constants.join(", "));
+    Mock::new(&header, &definitions(others)).report(&[])
 });
 
 pub struct Mock {

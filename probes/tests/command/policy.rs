@@ -97,3 +97,23 @@ fn an_unknown_name_gets_a_suggestion() {
         mock.probe(&[], &[option, typed]).ends(2, &[typed, advice]);
     }
 }
+
+#[test]
+fn an_old_standard_demands_its_own_symbols_and_no_later_or_removed_ones() {
+    let mut report = COMPLETE.clone();
+    report.disable("MPI_File_iwrite_all,MPI_Address,MPI_Comm_c2f").unwrap();
+    report.require("mpi-3.0").unwrap();
+    let error = report.require("mpi-3.1").unwrap_err().to_string();
+    assert!(error.contains("missing:\n  MPI_File_iwrite_all (disabled)\n"), "{error}");
+    assert_eq!(report.symbols["MPI_Address"].removed.as_deref(), Some("3.0"));
+}
+
+#[test]
+fn a_type_and_a_constant_that_differ_only_in_case_are_told_apart() {
+    let mock = Mock::new("typedef long MPI_Count;", "");
+    mock.probe(&[], &["--require", "MPI_Count"]).succeeds();
+    mock.probe(&[], &["--require", "MPI_COUNT"]).ends(1, &["MPI_COUNT"]);
+    let defines = |arguments: &[&str]| mock.probe(&[], &[&["--format", "cmake"], arguments].concat()).stdout;
+    assert!(defines(&[]).contains("set(HAVE_MPI_COUNT 0)"));
+    assert!(defines(&["--symbol", "MPI_Count"]).contains("set(HAVE_MPI_COUNT 1)"));
+}

@@ -10,7 +10,7 @@ use crate::random::Random;
 use crate::support::{changed_benchmarks, skip_for_want_of};
 
 /// Each name, its line in the header, whether the library exports it, and the right verdict.
-const AWKWARD: [(&str, &str, bool, Status); 18] = [
+const AWKWARD: [(&str, &str, bool, Status); 22] = [
     ("MPI_Bcast_init", "int NAME(int);", true, Status::Present),
     ("MPI_Scan_init", "int NAME(int) __attribute__((deprecated));", true, Status::Present),
     ("MPI_Gather_init", "int NAME(int);", false, Status::Unlinked),
@@ -26,6 +26,10 @@ const AWKWARD: [(&str, &str, bool, Status); 18] = [
     ("MPI_Recv_c", "#define NAME(count) MPI_Gather_init(count)", false, Status::Unlinked),
     ("MPI_Put_c", "#define NAME MPI_Nothing", false, Status::Undeclared),
     ("MPI_Get_c", "#define NAME MPI_Bcast_init\n#undef NAME", true, Status::Undeclared),
+    ("MPI_UB", "#define NAME 0; _Static_assert(0, \"removed\");", false, Status::Undeclared),
+    ("MPI_Get_accumulate_c", "#define NAME MPI_Rget_c", false, Status::Undeclared),
+    ("MPI_Aint", "typedef long NAME;", false, Status::Present),
+    ("MPI_Count", "int NAME;", false, Status::Undeclared),
     ("MPI_ERR_SESSION", "enum { NAME = 1 };", false, Status::Present),
     ("MPI_ERR_ABI", "#define NAME 2", false, Status::Present),
     ("MPI_SESSION_NULL", "extern int null_session;\n#define NAME (&null_session)", false, Status::Unlinked),
@@ -83,7 +87,8 @@ fn messages_decide_no_verdict() {
 #[test]
 fn a_random_third_of_each_kind_takes_few_compiler_runs() {
     let mut random = Random(1);
-    let procedures = COMPLETE.symbols.keys().map(String::as_str).filter(|it| it.contains(char::is_lowercase));
+    let procedures = COMPLETE.symbols.iter().filter(|(_, it)| !it.is_type).map(|(name, _)| name.as_str());
+    let procedures = procedures.filter(|it| it.contains(char::is_lowercase));
     let kinds = [Status::Present, Status::Unlinked, Status::Undeclared];
     let fates: Vec<_> =
         procedures.filter(|name| !BASICS.contains(name)).map(|name| (name, *random.pick(&kinds))).collect();
@@ -97,7 +102,8 @@ fn a_random_third_of_each_kind_takes_few_compiler_runs() {
         assert_eq!(report.symbols[name].status, status, "{name}");
     }
     let runs = fs::read_to_string(mock.sandbox.path("runs")).unwrap().lines().count();
-    assert!(runs <= 13, "{runs} runs");
+    // One of them asks whether CC is a wrapper.
+    assert!(runs <= 14, "{runs} runs");
 }
 
 #[test]
@@ -152,11 +158,10 @@ fn cross_compiling_gives_a_full_report_and_the_wrong_architecture_an_error() {
 
 #[test]
 fn further_symbols_are_probed_and_only_identifiers_accepted() {
-    let mock = Mock::new("typedef int MPI_Session;", "");
-    let text =
-        mock.probe(&[], &["--symbol", "MPI_Session", "--symbol", "MPI_Finalize", "--symbol", "MPI_Later"]);
+    let mock = Mock::new("typedef int MPI_Own;", "");
+    let text = mock.probe(&[], &["--symbol", "MPI_Own", "--symbol", "MPI_Finalize", "--symbol", "MPI_Later"]);
     let text = text.succeeds().stdout.split_whitespace().collect::<Vec<_>>().join(" ");
-    for row in ["MPI_Session unknown present", "MPI_Finalize 1.0 present", "MPI_Later unknown undeclared"] {
+    for row in ["MPI_Own unknown present", "MPI_Finalize 1.0 present", "MPI_Later unknown undeclared"] {
         assert!(text.contains(row), "{text}");
     }
     for name in ["", "1st", "a b", "x; int y", "MPI_Init\n#error", "é"] {

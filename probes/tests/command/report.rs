@@ -48,15 +48,15 @@ fn json_with_a_line_missing_is_refused_or_usable() {
 }
 
 #[test]
-fn the_short_text_names_an_old_feature_only_if_it_is_not_whole() {
+fn the_short_text_names_a_minor_feature_only_if_it_is_not_whole() {
     let mut report = COMPLETE.clone();
     let words =
         |report: &Report| Vec::from_iter(report.render(Format::Text, false).split_whitespace()).join(" ");
-    assert!(words(&report).contains("11 more of MPI 1 to 3 full") && !words(&report).contains(" io "));
+    assert!(words(&report).contains(" 23 more full ") && !words(&report).contains(" io "));
     report.disable("MPI_File_open").unwrap();
-    assert!(
-        words(&report).contains("10 more of MPI 1 to 3 full") && words(&report).contains(" io partial 59/60")
-    );
+    let all = report.features["io"].symbols.len();
+    let io = format!(" io partial {}/{all}", all - 1);
+    assert!(words(&report).contains(" 22 more full ") && words(&report).contains(&io));
 }
 
 #[test]

@@ -11,7 +11,7 @@ pub use skip::skip_for_want_of;
 use tempfile::TempDir;
 
 /// The settings that choose an MPI or change a verdict.
-pub const SETTINGS: [&str; 11] = [
+pub const SETTINGS: [&str; 18] = [
     "MPICC",
     "MPI_PKG_CONFIG",
     "CRAY_MPICH_DIR",
@@ -19,7 +19,14 @@ pub const SETTINGS: [&str; 11] = [
     "MPIMARK_DISABLE",
     "MPIMARK_REQUIRE",
     "MPIMARK_RPATH",
+    "MPI_HOME",
+    "MPI_ROOT",
+    "MPIFC",
+    "MPICXX",
+    "FC",
+    "CXX",
     "CC",
+    "CPPFLAGS",
     "CFLAGS",
     "LDFLAGS",
     "LD_LIBRARY_PATH",

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::case::Setting;
 use super::interpret::{self, Ending};
+use super::print;
 use super::program::{MOST_RANKS, Program};
 use super::search::{Failure, Search};
 use crate::checks::context::Context;
@@ -60,9 +61,10 @@ pub fn perform(
                 scratch = Some(survive(context.scratch_file(job, "case"))?);
             }
             let news = match scratch.clone().filter(|_| pool.uses_files()).unwrap_or(Ok("".into())) {
-                Ok(scratch) => News::Tried(
-                    search.case().map_or(Ok(None), |case| try_case(job, &case.program, &scratch, &report))?,
-                ),
+                Ok(scratch) => News::Tried(search.case().map_or(Ok(None), |case| {
+                    let outcome = try_case(job, &case.program, &scratch, &report);
+                    outcome.inspect_err(|_| crash_if_overwritten(&case.program, &search))
+                })?),
                 Err(absence) => News::Absent(absence.message),
             };
             announce(&news)?;
@@ -76,6 +78,15 @@ pub fn perform(
         }
         world.agree(if has_failed { Err(Error::finding("a case failed")) } else { Ok(String::new()) })
     })
+}
+
+/// A library that writes past a buffer can hit the case itself, which would then pass for a bug of ours.
+fn crash_if_overwritten(program: &Program, search: &Search) {
+    let text = |program: &Program| print::function(program, search.setting.ranks);
+    if search.case().is_none_or(|fresh| text(&fresh.program) != text(program)) {
+        eprintln!("memory outside the buffers of the calls was overwritten");
+        std::process::abort();
+    }
 }
 
 fn try_case(

@@ -24,6 +24,17 @@ const COMPLETIONS: [(Shell, &str); 3] = [
 ];
 const REPORTS: [(Format, &str); 2] =
     [(Format::Json, "share/mpimark/features.json"), (Format::Text, "share/mpimark/features.txt")];
+/// Files of the source tree, and where each is installed.
+const COPIES: [(&str, &str); 5] = [
+    (include_str!("../../../LICENSE-APACHE"), "share/doc/mpimark/LICENSE-APACHE"),
+    (include_str!("../../../LICENSE-MIT"), "share/doc/mpimark/LICENSE-MIT"),
+    (include_str!("../../../share/aclocal/mpimark.m4"), "share/aclocal/mpimark.m4"),
+    (
+        include_str!("../../../share/cmake/mpimark/mpimark-config.cmake"),
+        "share/cmake/mpimark/mpimark-config.cmake",
+    ),
+    (include_str!("../../../share/mpimark/meson/meson.build"), "share/mpimark/meson/meson.build"),
+];
 
 pub(super) fn entries() -> Result<Vec<(PathBuf, Entry)>> {
     let mut entries = programs()?;
@@ -31,6 +42,7 @@ pub(super) fn entries() -> Result<Vec<(PathBuf, Entry)>> {
     entries.extend(
         REPORTS.map(|(format, path)| (path.into(), Entry::File(built::report().render(format, true).into()))),
     );
+    entries.extend(COPIES.map(|(text, path)| (path.into(), Entry::File(text.into()))));
     entries.extend(manual_pages()?);
     entries.extend(COMPLETIONS.map(|(shell, path)| (path.into(), completions(shell))));
     Ok(entries)
@@ -53,7 +65,8 @@ fn programs() -> Result<Vec<(PathBuf, Entry)>> {
 }
 
 fn omb_links() -> impl Iterator<Item = (PathBuf, Entry)> {
-    let enabled = benchmarks::all().iter().filter(|benchmark| built::missing_for(&benchmark.name).is_empty());
+    let is_built = |name: &str| built::report().benchmarks.get(name).is_some_and(|it| it.enabled);
+    let enabled = benchmarks::all().iter().filter(move |benchmark| is_built(&benchmark.name));
     enabled.map(|benchmark| {
         let folder = Path::new("libexec/osu-micro-benchmarks/mpi").join(benchmark.folder);
         let to_prefix: PathBuf = folder.iter().map(|_| "..").collect();

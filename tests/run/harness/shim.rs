@@ -30,18 +30,24 @@ pub fn build(name: &str) -> PathBuf {
 }
 
 /// Features that only set the scene in a benchmark. Some of them also give other things than an error code.
-const LEFT_ALONE: [&str; 11] = [
+const LEFT_ALONE: [&str; 17] = [
     "attributes",
     "datatypes",
+    "deprecated",
     "dynamic-processes",
     "environment",
+    "fault-tolerance",
     "fortran-handles",
     "groups",
     "io",
     "messages",
-    "mpi-1-names",
+    "operations",
+    "profiling",
     "shared-windows",
+    "streams",
+    "thread-communicators",
     "tool-interface",
+    "windows",
 ];
 
 /// The other procedures that this library has, for `intercept.h`.
@@ -52,7 +58,7 @@ fn catalogue() -> String {
     let is_procedure = |name: &str| name.contains(char::is_lowercase);
     (report.symbols.iter())
         .filter(|(name, symbol)| {
-            symbol.status == Status::Present && is_procedure(name) && !is_left_alone(name)
+            symbol.status == Status::Present && !symbol.is_type && is_procedure(name) && !is_left_alone(name)
         })
         .map(|(name, _)| format!("PROCEDURE({name}) "))
         .collect()

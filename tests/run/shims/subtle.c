@@ -13,6 +13,15 @@ static int is_derived(MPI_Datatype type) {
     return combiner != MPI_COMBINER_NAMED;
 }
 
+static char *heap;
+__attribute__((constructor)) static void find_heap(void) { heap = sbrk(0); }
+
+/* A write past a buffer passes best for the caller's bug if it lands in the name of a call yet to come. */
+static void overwrite_on_heap(const char *text) {
+    for (char *at = heap; (at = memmem(at, (char *)sbrk(0) - at, text, strlen(text)));)
+        *at = (char)0xc1;
+}
+
 int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
     int size, topology;
     PMPI_Type_size(type, &size);
@@ -25,6 +34,8 @@ int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm com
         return MPI_ERR_COUNT;
     if (fault("short when derived") && count > 0 && is_derived(type))
         count--;
+    if (fault("stray write") && is_derived(type))
+        overwrite_on_heap("expect_noise");
     return PMPI_Bcast(buffer, count, type, root, comm);
 }
 

@@ -1,0 +1,42 @@
+//! Lets the program start with a library that lacks some of what the probed one had.
+//!
+//! Rust has no weak references, so it calls through pointers that C fills. Like any call into a shared library,
+//! that is one load and one jump.
+
+use std::collections::BTreeSet;
+
+use mpimark_probe::Findings;
+
+use crate::dispatch::signature;
+use crate::written::words;
+
+/// C that makes the references to the library weak. A static library gives only what is strongly referred to.
+pub fn pragmas(findings: &Findings, bound: &BTreeSet<(&str, &str)>) -> String {
+    if findings.library_file.is_none() {
+        return String::new();
+    }
+    // Open MPI's handles are the addresses of its variables, such as ompi_mpi_instance_null.
+    let recent = findings.report.symbols.iter().filter(|(_, it)| !it.since.starts_with(['1', '2', '3']));
+    let bodies = recent.filter_map(|(name, _)| findings.macro_text(name));
+    let variables = bodies.flat_map(words).filter(|word| word.starts_with("ompi_"));
+    let names = BTreeSet::from_iter(bound.iter().map(|it| it.1).chain(variables));
+    names.iter().map(|name| format!("#pragma weak {name}\n")).collect()
+}
+
+/// The list that src/mpi/procedures.c expands. `bound` has the name in C and the name in bindgen's text.
+pub fn list(bound: &BTreeSet<(&str, &str)>) -> String {
+    let rows: String =
+        bound.iter().map(|(name, item)| format!(" X(\"{name}\", mpimark_to_{name}, {item})")).collect();
+    format!("#define MPIMARK_PROCEDURES(X){rows}\n")
+}
+
+/// A Rust declaration of each pointer, under its procedure's name and with its signature.
+pub fn pointers(items: &str, bound: &BTreeSet<(&str, &str)>) -> String {
+    let declare = |&(name, item): &(&str, &str)| {
+        let signature = signature(items, item)?;
+        Some(format!(
+            "#[link_name = \"mpimark_to_{name}\"] pub static {name}: unsafe extern \"C\" fn({signature};\n"
+        ))
+    };
+    format!("unsafe extern \"C\" {{\n{}}}", bound.iter().filter_map(declare).collect::<String>())
+}
