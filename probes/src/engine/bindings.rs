@@ -28,7 +28,7 @@ fn build(mpi: &Mpi, language: &'static Language, program: &str) -> Result<(), Er
     let compiler = Compiler::of(language, &mpi.in_language(language)?)?;
     let cause = match compiler.build(program)? {
         Outcome::Linked { .. } => return Ok(()),
-        Outcome::NotLinked(messages) => format!("cannot link it: {}", excerpt(&messages, "undefined")),
+        Outcome::NotLinked { messages, .. } => format!("cannot link it: {}", excerpt(&messages, "undefined")),
         Outcome::NotCompiled(messages) => format!("cannot compile it: {}", complaint(&messages)),
     };
     Err(Error::new(format!("`{}` {cause}", compiler.name())))

@@ -33,6 +33,12 @@ impl<'a> Claim<'a> {
         if is_type {
             return Self::names_a_type(name);
         }
+        // A call takes longer to compile than an address, and shows more only where an attribute can forbid it.
+        if header.definition(name).is_none()
+            && !["error", "__error__"].iter().any(|it| header.has_identifier(it))
+        {
+            return Self::new(name, (Status::Present, None), "", CONSTANT);
+        }
         Self::procedure_behind_macro(name, header).unwrap_or_else(|| Self::usable(name, header))
     }
 

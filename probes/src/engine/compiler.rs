@@ -22,7 +22,7 @@ pub(super) struct Compiler {
 /// How far a program got, with what the tools said.
 pub(super) enum Outcome {
     NotCompiled(String),
-    NotLinked(String),
+    NotLinked { messages: String, object: Vec<u8> },
     Linked { messages: String, executable: Vec<u8> },
 }
 
@@ -60,6 +60,11 @@ impl Compiler {
             link_flags: [words_of("LDFLAGS")?, mpi.link_flags()].concat(),
             includes: "",
         })
+    }
+
+    /// For claims about the linker alone, which compile sooner without the header.
+    pub(super) fn without_header(&self) -> Self {
+        Self { includes: "int MPI_Init(int *, char ***);\n", ..self.clone() }
     }
 
     /// The same compiler with warnings on and these flags added, for a program that has its own includes.
@@ -100,6 +105,15 @@ impl Compiler {
         self.link(program, |link, object| link.args(libraries).arg(object))
     }
 
+    /// Links an object again, as if the library had these names.
+    pub(super) fn link_supplying(&self, object: &[u8], names: &[&str]) -> Result<Outcome, Error> {
+        let folder = self.workspace("")?;
+        let file = folder.path().join("probe.o");
+        fs::write(&file, object).map_err(unwritable)?;
+        let supplied = names.iter().map(|name| format!("-Wl,--defsym={name}=main"));
+        self.link_object(&file, |link, object| link.arg(object).args(supplied).args(&self.link_flags))
+    }
+
     fn compile(&self, folder: &Path) -> Result<Result<PathBuf, String>, Error> {
         let (source, object) = (folder.join(self.language.source), folder.join("probe.o"));
         let mut compile = self.command();
@@ -118,14 +132,24 @@ impl Compiler {
             Ok(object) => object,
             Err(messages) => return Ok(Outcome::NotCompiled(messages)),
         };
-        let (mut link, executable) = (self.command(), folder.path().join("probe"));
-        add_inputs(&mut link, object).arg("-o").arg(&executable).arg("-Wl,--trace-symbol=MPI_Init");
+        self.link_object(&object, add_inputs)
+    }
+
+    fn link_object(
+        &self,
+        object: &Path,
+        add_inputs: impl FnOnce(&mut Command, PathBuf) -> &mut Command,
+    ) -> Result<Outcome, Error> {
+        let (mut link, executable) = (self.command(), object.with_file_name("probe"));
+        let not_linked =
+            |messages| Outcome::NotLinked { messages, object: fs::read(object).unwrap_or_default() };
+        add_inputs(&mut link, object.into()).arg("-o").arg(&executable).arg("-Wl,--trace-symbol=MPI_Init");
         Ok(match (self.run(&mut link)?, fs::read(executable)) {
             (Ok(messages), Ok(executable)) => Outcome::Linked { messages, executable },
-            (Ok(_), Err(error)) => Outcome::NotLinked(format!("the linker left no program: {error}")),
+            (Ok(_), Err(error)) => not_linked(format!("the linker left no program: {error}")),
             (Err(messages), _) => {
                 let is_trace = |line: &&str| line.ends_with(" MPI_Init") && !line.contains("undefined");
-                Outcome::NotLinked(Vec::from_iter(messages.lines().filter(|line| !is_trace(line))).join("\n"))
+                not_linked(Vec::from_iter(messages.lines().filter(|line| !is_trace(line))).join("\n"))
             }
         })
     }
@@ -140,9 +164,7 @@ impl Compiler {
             fs::write(folder.path().join(self.language.source), [self.includes, program].concat())?;
             Ok(folder)
         };
-        write().map_err(|error| {
-            Error::new(format!("cannot write a probe: {error}; set TMPDIR to a writable folder"))
-        })
+        write().map_err(unwritable)
     }
 
     fn command(&self) -> Command {
@@ -167,6 +189,10 @@ impl Compiler {
             None => Err(broken(format!("was stopped ({})", output.status))),
         }
     }
+}
+
+fn unwritable(error: io::Error) -> Error {
+    Error::new(format!("cannot write a probe: {error}; set TMPDIR to a writable folder"))
 }
 
 /// The first line with `keyword`, from there on: what precedes it is a temporary path.

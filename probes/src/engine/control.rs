@@ -3,30 +3,57 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::claim::{Claim, program};
 use super::compiler::{Compiler, Outcome};
 use crate::{Error, Mpi};
 
-/// Checks that a link can succeed, and returns the shared library that defines `MPI_Init`.
-pub(super) fn positive(compiler: &Compiler, mpi: &Mpi) -> Result<Option<PathBuf>, Error> {
-    let (trace, executable) = match compiler.build(&program(&[]))? {
-        Outcome::Linked { messages, executable } => (messages, executable),
-        Outcome::NotCompiled(messages) => return Err(cannot("compile", compiler, &messages)),
-        Outcome::NotLinked(messages) => return Err(cannot("link", compiler, &messages)),
-    };
-    let Some(linked) = shared_library(&trace) else { return Ok(None) };
-    if let Some(meant) = passed_over(linked, mpi) {
-        let cause = format!("the linker passed over {} for {}", meant.display(), linked.display());
-        return Err(cannot("link", compiler, &cause));
+/// Shows that a link can succeed. Any program of probes that links does, so it seldom needs one of its own.
+pub(super) struct Positive<'a> {
+    compiler: &'a Compiler,
+    mpi: &'a Mpi,
+    library_file: OnceLock<Result<Option<PathBuf>, Error>>,
+}
+
+impl<'a> Positive<'a> {
+    pub(super) fn new(compiler: &'a Compiler, mpi: &'a Mpi) -> Self {
+        Self { compiler, mpi, library_file: OnceLock::new() }
     }
-    Ok(loaded_file(linked, &executable))
+
+    /// Whether it linked.
+    pub(super) fn witness(&self, outcome: &Outcome) -> bool {
+        let is_linked = matches!(outcome, Outcome::Linked { .. });
+        if is_linked {
+            self.library_file.get_or_init(|| self.judge(outcome));
+        }
+        is_linked
+    }
+
+    /// The shared library that defines `MPI_Init`.
+    pub(super) fn check(&self) -> Result<Option<PathBuf>, Error> {
+        self.library_file.get_or_init(|| self.judge(&self.compiler.build(&program(&[]))?)).clone()
+    }
+
+    fn judge(&self, outcome: &Outcome) -> Result<Option<PathBuf>, Error> {
+        let (trace, executable) = match outcome {
+            Outcome::Linked { messages, executable } => (messages, executable),
+            Outcome::NotCompiled(messages) => return Err(cannot("compile", self.compiler, messages)),
+            Outcome::NotLinked { messages, .. } => return Err(cannot("link", self.compiler, messages)),
+        };
+        let Some(linked) = shared_library(trace) else { return Ok(None) };
+        if let Some(meant) = passed_over(linked, self.mpi) {
+            let cause = format!("the linker passed over {} for {}", meant.display(), linked.display());
+            return Err(cannot("link", self.compiler, &cause));
+        }
+        Ok(loaded_file(linked, executable))
+    }
 }
 
 /// Checks that a link can fail.
 pub(super) fn negative(compiler: &Compiler) -> Result<(), Error> {
-    match compiler.build(&program(&[&Claim::impossible()]))? {
-        Outcome::NotLinked(_) => Ok(()),
+    match compiler.without_header().build(&program(&[&Claim::impossible()]))? {
+        Outcome::NotLinked { .. } => Ok(()),
         Outcome::NotCompiled(messages) => Err(cannot("compile", compiler, &messages)),
         Outcome::Linked { .. } => Err(Error::new(
             "the linker accepts a procedure that no library has, so a link proves nothing.\n\

@@ -1,13 +1,14 @@
 //! The preprocessed header: it chooses the probe for each name.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use crate::identifier::is_word_character;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Header {
     macros: BTreeMap<String, Macro>,
-    identifiers: HashSet<String>,
+    /// How often each word stands outside the macros, and in their definitions.
+    words: HashMap<String, [usize; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -24,14 +25,24 @@ impl Header {
             if let Some(definition) = line.strip_prefix("#define ") {
                 let name_end = definition.find(|c| !is_word_character(c)).unwrap_or(definition.len());
                 let (name, rest) = definition.split_at(name_end);
+                header.count(rest, 1);
                 header.macros.insert(name.into(), Macro::parse(rest));
             } else if let Some(name) = line.strip_prefix("#undef ") {
                 header.macros.remove(name.trim());
             } else {
-                header.identifiers.extend(words(line).map(String::from));
+                header.count(line, 0);
             }
         }
         header
+    }
+
+    fn count(&mut self, text: &str, place: usize) {
+        for word in words(text) {
+            match self.words.get_mut(word) {
+                Some(counts) => counts[place] += 1,
+                None => self.words.entry(word.into()).or_default()[place] = 1,
+            }
+        }
     }
 
     pub(super) fn definition(&self, name: &str) -> Option<&Macro> {
@@ -49,9 +60,14 @@ impl Header {
         asserts(name) || self.definition(name).is_some_and(|it| words(&it.body).any(asserts))
     }
 
+    /// Whether the name stands once, so that nothing else in the header refers to it.
+    pub(super) fn only_declares(&self, name: &str) -> bool {
+        self.words.get(name) == Some(&[1, 0]) && !self.macros.contains_key(name)
+    }
+
     /// Whether the name stands anywhere but in a macro's definition.
     pub(super) fn has_identifier(&self, name: &str) -> bool {
-        self.identifiers.contains(name)
+        self.words.get(name).is_some_and(|&[outside, _]| outside > 0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which library this is. It titles the report, and no verdict depends on it.
 
-use std::fs;
-use std::io::BufRead;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::header::Header;
@@ -23,7 +23,9 @@ pub(super) fn identify(header: &Header, library_file: Option<&Path>) -> Library 
     let dotted = |names: &[&str]| Some(names.iter().map(value).collect::<Option<Vec<_>>>()?.join("."));
     let known = VENDORS.iter().find_map(|&(vendor, macros)| Some((vendor, dotted(macros)?)));
     let (vendor, version) = match known {
-        Some(("MPICH", version)) if library_file.is_some_and(is_mvapich) => ("MVAPICH", version),
+        Some(("MPICH", version)) if library_file.is_some_and(|file| is_mvapich(file).unwrap_or(false)) => {
+            ("MVAPICH", version)
+        }
         known => known.unwrap_or(("unknown", "unknown".into())),
     };
     let claimed_standard = dotted(&["MPI_VERSION", "MPI_SUBVERSION"]).unwrap_or("unknown".into());
@@ -31,14 +33,15 @@ pub(super) fn identify(header: &Header, library_file: Option<&Path>) -> Library 
 }
 
 /// MVAPICH 4 keeps MPICH's macros, and names itself only in the text of `MPI_Get_library_version`.
-fn is_mvapich(library_file: &Path) -> bool {
-    let bytes = fs::read(library_file).unwrap_or_default();
-    let mut rest = bytes.as_slice();
+fn is_mvapich(library_file: &Path) -> io::Result<bool> {
+    let (mut file, mut next) = (BufReader::with_capacity(1 << 16, File::open(library_file)?), [0; 14]);
     // `skip_until` is fast even in an unoptimised build script, and V is the rarest letter to stop at.
-    while rest.skip_until(b'V').is_ok_and(|skipped| skipped > 0) {
-        if rest.starts_with(b"APICH Version:") {
-            return true;
+    while file.skip_until(b'V')? > 0 {
+        file.read_exact(&mut next)?;
+        if &next == b"APICH Version:" {
+            return Ok(true);
         }
+        file.seek_relative(-(next.len() as i64))?;
     }
-    false
+    Ok(false)
 }

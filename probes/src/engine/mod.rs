@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use compiler::Compiler;
+use control::Positive;
 use header::Header;
 use identity::identify;
 use numbers::{Quantity, Question};
@@ -108,30 +109,32 @@ impl<'a> Probe<'a> {
 
     fn examine(&self, catalogue: &Catalogue) -> Result<Findings, Error> {
         let compiler = Compiler::new(self.mpi)?;
-        // A toolchain that fails a control would fail each probe in turn, so the search ends with the first.
-        let (library_file, preprocessed) =
-            both(|| control::positive(&compiler, self.mpi), || compiler.preprocess());
-        let library_file = library_file?;
-        let preprocessed =
-            preprocessed?.map_err(|messages| control::cannot("preprocess", &compiler, &messages))?;
+        let (findings, negative) = both(|| self.ask(catalogue, &compiler), || control::negative(&compiler));
+        findings.and_then(|findings| negative.map(|()| findings))
+    }
+
+    fn ask(&self, catalogue: &Catalogue, compiler: &Compiler) -> Result<Findings, Error> {
+        let control = &Positive::new(compiler, self.mpi);
+        let preprocessed = match compiler.preprocess()? {
+            Ok(preprocessed) => preprocessed,
+            Err(messages) => {
+                return control.check().and(Err(control::cannot("preprocess", compiler, &messages)));
+            }
+        };
         let header = Header::parse(&preprocessed);
 
         let names = catalogue.symbols().map(|it| it.name).chain(self.symbols.iter().map(String::as_str));
         let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
         let types = catalogue.symbols().filter(|it| it.is_type).map(|it| it.name).collect();
-        let prover = Prover { compiler: &compiler, header: &header, types };
+        let prover = Prover { compiler, header: &header, types, control };
         let asked: Vec<_> = self.numbers.iter().map(|(quantity, name)| (*quantity, name.as_str())).collect();
-        let (verdicts, rest) = both(
+        let (verdicts, numbers) = both(
             || if self.isolated { prover.each_alone(&names) } else { prover.all(&names) },
-            || {
-                control::negative(&compiler)?;
-                let numbers = numbers::answer(&compiler, &header, &usual_numbers(catalogue), &asked)?;
-                Ok((identify(&header, library_file.as_deref()), numbers))
-            },
+            || numbers::answer(compiler, control, &header, &usual_numbers(catalogue), &asked),
         );
-        let (library, numbers) = rest?;
+        let (library_file, numbers) = (control.check()?, numbers?);
 
-        let mut report = catalogue.report(library, verdicts?);
+        let mut report = catalogue.report(identify(&header, library_file.as_deref()), verdicts?);
         report.symbols.iter_mut().for_each(|(name, symbol)| symbol.asked = self.symbols.contains(name));
         for ((quantity, name), answer) in numbers {
             let number = Number { asked: asked.contains(&(quantity, name)), ..answer.into() };

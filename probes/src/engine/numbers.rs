@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::compiler::{Compiler, excerpt};
+use super::control::Positive;
 use super::header::{Header, words};
 use super::parallel;
 use crate::Error;
@@ -25,6 +26,7 @@ type Answers<'a> = Vec<(Question<'a>, Result<i64, String>)>;
 /// `asked` are the user's questions, which may be about C itself and so not show in the header.
 pub(super) fn answer<'a>(
     compiler: &Compiler,
+    control: &Positive,
     header: &Header,
     usual: &[Question<'a>],
     asked: &[Question<'a>],
@@ -34,11 +36,16 @@ pub(super) fn answer<'a>(
     };
     let (possible, absent): (Vec<_>, Vec<_>) = usual.iter().copied().partition(is_possible);
     let absent = absent.into_iter().map(|question| (question, Err("not in the header".into())));
-    Ok([absent.collect(), together(compiler, &possible)?, together(compiler, asked)?].concat())
+    Ok([absent.collect(), together(compiler, control, &possible)?, together(compiler, control, asked)?]
+        .concat())
 }
 
 /// If one question stops the compiler, those that its messages name are put alone, or else each half is.
-fn together<'a>(compiler: &Compiler, questions: &[Question<'a>]) -> Result<Answers<'a>, Error> {
+fn together<'a>(
+    compiler: &Compiler,
+    control: &Positive,
+    questions: &[Question<'a>],
+) -> Result<Answers<'a>, Error> {
     if questions.is_empty() {
         return Ok(Vec::new());
     }
@@ -46,6 +53,7 @@ fn together<'a>(compiler: &Compiler, questions: &[Question<'a>]) -> Result<Answe
         Ok(object) => return Ok(read(&object, questions)),
         Err(messages) => messages,
     };
+    control.check()?;
     if let [question] = questions {
         return Ok(vec![(*question, Err(excerpt(&messages, "error")))]);
     }
@@ -56,7 +64,7 @@ fn together<'a>(compiler: &Compiler, questions: &[Question<'a>]) -> Result<Answe
         false => suspects.chunks(1).chain([&rest[..]]).collect(),
     };
     let answers: Result<Vec<_>, _> =
-        parallel::map(&groups, |it| together(compiler, it)).into_iter().collect();
+        parallel::map(&groups, |it| together(compiler, control, it)).into_iter().collect();
     Ok(answers?.concat())
 }
 
@@ -64,7 +72,7 @@ fn program(questions: &[Question]) -> String {
     let line = |(index, (quantity, name)): (usize, &Question)| match quantity {
         Quantity::Size => format!("PROBE_NUMBER({index}, sizeof({name}))\n"),
         Quantity::Value => format!("PROBE_NUMBER({index}, ({name}))\n"),
-        Quantity::Nullness => format!("PROBE_NUMBER({index}, ({name} == MPI_DATATYPE_NULL))\n"),
+        Quantity::Nullness => format!("PROBE_TRUTH({index}, ({name} == MPI_DATATYPE_NULL))\n"),
     };
     FRAME.to_owned() + &questions.iter().enumerate().map(line).collect::<String>()
 }

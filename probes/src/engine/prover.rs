@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::claim::{Claim, program};
 use super::compiler::{Compiler, Outcome, excerpt};
+use super::control::Positive;
 use super::header::{Header, words};
 use super::parallel;
 use crate::catalogue::Verdict;
@@ -17,6 +18,7 @@ pub(super) struct Prover<'a> {
     pub(super) header: &'a Header,
     /// The names that are known to be types.
     pub(super) types: HashSet<&'a str>,
+    pub(super) control: &'a Positive<'a>,
 }
 
 impl Prover<'_> {
@@ -27,6 +29,8 @@ impl Prover<'_> {
     }
 
     pub(super) fn each_alone<'a>(&self, names: &[&'a str]) -> Result<Verdicts<'a>, Error> {
+        // A broken toolchain would fail each probe in turn.
+        self.control.check()?;
         parallel::map(names, |&name| Ok((name, self.alone(name)?))).into_iter().collect()
     }
 
@@ -37,24 +41,38 @@ impl Prover<'_> {
         if claims.len() <= 1 {
             return self.each_alone(&names(claims));
         }
+        let proved =
+            |claims: &[&Claim<'a>]| Vec::from_iter(claims.iter().map(|it| (it.name, it.verdict.clone())));
         let outcome = self.compiler.build(&program(claims))?;
-        let (Outcome::NotCompiled(messages) | Outcome::NotLinked(messages)) = &outcome else {
-            return Ok(claims.iter().map(|claim| (claim.name, claim.verdict.clone())).collect());
+        self.control.witness(&outcome);
+        let (messages, object) = match outcome {
+            Outcome::Linked { .. } => return Ok(proved(claims)),
+            Outcome::NotCompiled(messages) => (messages, None),
+            Outcome::NotLinked { messages, object } => (messages, Some(object)),
         };
-        let named: HashSet<_> = words(messages).collect();
+        let named: HashSet<_> = words(&messages).collect();
         let (suspects, rest): (Vec<&Claim>, Vec<_>) = claims.iter().partition(|it| named.contains(it.name));
         if suspects.is_empty() {
+            self.control.check()?;
             let (first, second) = claims.split_at(claims.len() / 2);
             return Ok([self.together(first)?, self.together(second)?].concat());
         }
+        let suspected = names(&suspects);
         let settle_suspects = || {
-            let unlinked = match outcome {
-                Outcome::NotLinked(_) => self.all_unlinked(&suspects, messages)?,
-                _ => None,
-            };
-            unlinked.map_or_else(|| self.each_alone(&names(&suspects)), Ok)
+            let unlinked = if object.is_some() { self.all_unlinked(&suspects, &messages)? } else { None };
+            unlinked.map_or_else(|| self.each_alone(&suspected), Ok)
         };
-        let (suspects, rest) = parallel::both(settle_suspects, || self.together(&rest));
+        let settle_rest = || {
+            // Supplying the suspects saves compiling again, unless a macro or an inline function may use one.
+            if let Some(object) =
+                object.as_ref().filter(|_| suspected.iter().all(|it| self.header.only_declares(it)))
+                && self.control.witness(&self.compiler.link_supplying(object, &suspected)?)
+            {
+                return Ok(proved(&rest));
+            }
+            self.control.check().and_then(|_| self.together(&rest))
+        };
+        let (suspects, rest) = parallel::both(settle_suspects, settle_rest);
         Ok([suspects?, rest?].concat())
     }
 
@@ -73,9 +91,9 @@ impl Prover<'_> {
         let Some(claims) = suspects.iter().map(claim).collect::<Option<Vec<_>>>() else { return Ok(None) };
         // The same claim about a name that every MPI exports must fail. With lld or a static MPI it does not.
         let control = Claim::unexported("MPI_Finalize", String::new());
-        let build = |claims: &[&Claim]| self.compiler.build_last(&program(claims));
+        let build = |claims: &[&Claim]| self.compiler.without_header().build_last(&program(claims));
         let (outcome, control) = parallel::both(|| build(&Vec::from_iter(&claims)), || build(&[&control]));
-        let proved = matches!((outcome?, control?), (Outcome::Linked { .. }, Outcome::NotLinked(_)));
+        let proved = matches!((outcome?, control?), (Outcome::Linked { .. }, Outcome::NotLinked { .. }));
         Ok(proved.then(|| claims.into_iter().map(|claim| (claim.name, claim.verdict)).collect()))
     }
 
@@ -90,7 +108,7 @@ impl Prover<'_> {
         let usable = if is_type { Claim::names_a_type(name) } else { Claim::usable(name, self.header) };
         let complaint = match self.compiler.build(&program(&[&usable]))? {
             Outcome::Linked { .. } => return Ok(usable.verdict),
-            Outcome::NotLinked(messages) => {
+            Outcome::NotLinked { messages, .. } => {
                 return Ok((Status::Unlinked, Some(excerpt(&messages, "undefined"))));
             }
             Outcome::NotCompiled(messages) => messages,

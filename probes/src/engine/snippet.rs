@@ -27,7 +27,7 @@ pub(super) fn build(compiler: &Compiler, mpi: &Mpi, name: &str, code: &str) -> R
     let program = format!("{includes}#line 1 \"{name}\"\n{code}\n");
     let outcome = match compiler.strict(&FLAGS).build_with(&program, MAIN)? {
         Outcome::Linked { .. } => Ok(()),
-        Outcome::NotLinked(messages) => Err(excerpt(&messages, "undefined")),
+        Outcome::NotLinked { messages, .. } => Err(excerpt(&messages, "undefined")),
         Outcome::NotCompiled(messages) => {
             let is_ours = |line: &&str| line.starts_with(&format!("{name}:")) && line.contains(" error");
             Err(messages.lines().find(is_ours).map_or_else(|| excerpt(&messages, "error"), String::from))

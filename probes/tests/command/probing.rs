@@ -102,8 +102,21 @@ fn a_random_third_of_each_kind_takes_few_compiler_runs() {
         assert_eq!(report.symbols[name].status, status, "{name}");
     }
     let runs = fs::read_to_string(mock.sandbox.path("runs")).unwrap().lines().count();
-    // One of them asks whether CC is a wrapper.
-    assert!(runs <= 14, "{runs} runs");
+    assert!(runs <= 13, "{runs} runs");
+}
+
+#[test]
+fn what_rests_on_an_unlinked_procedure_is_unlinked_too() {
+    for user in
+        ["#define MPI_Get(it) MPI_Put(it)", "static inline int MPI_Get(int it) { return MPI_Put(it); }"]
+    {
+        let report = Mock::new(&format!("int MPI_Put(int);\n{user}"), "").report(&[]);
+        assert_eq!(
+            ["MPI_Put", "MPI_Get"].map(|it| report.symbols[it].status),
+            [Status::Unlinked; 2],
+            "{user}"
+        );
+    }
 }
 
 #[test]
