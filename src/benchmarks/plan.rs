@@ -7,13 +7,12 @@ use super::cases::{Case, Cases};
 use super::ranks::{Ranks, hub_among, too_many_pairs};
 use super::settings::{Choices, Method, Setting, Settings};
 use super::{derived, parameters, topology};
-use crate::built;
 use crate::device::Place;
 use crate::error::{Error, Result};
 use crate::job::{Job, Part};
 use crate::measure::{Conditions, Goal, Length, Schedule};
 use crate::mpi::collective::Root;
-use crate::mpi::{Element, Op, Startup};
+use crate::mpi::{Element, Op, Startup, usable};
 
 pub struct Plan {
     pub benchmark: &'static Benchmark,
@@ -25,14 +24,14 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(benchmark: &'static Benchmark, settings: Settings) -> Result<Self> {
-        let missing = built::missing_for(&benchmark.name);
+        let missing = usable::missing_for(&benchmark.name);
         if !missing.is_empty() {
-            return Err(built::lacks(&missing.join(", ")));
+            return Err(usable::lacks(&missing.join(", ")));
         }
         let settings = settings.restricted(|setting| benchmark.takes(setting));
         let (choices, cases) = (benchmark.choices(&settings), cases(benchmark, &settings)?);
         let plan = Self { benchmark, settings, choices, cases };
-        built::require(Startup::SESSION_SYMBOLS.iter().filter(|_| plan.settings.session))?;
+        usable::require(Startup::SESSION_SYMBOLS.iter().filter(|_| plan.settings.session))?;
         benchmark.traffic.check(&plan.settings)?;
         plan.check()?;
         Ok(plan)

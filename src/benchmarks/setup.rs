@@ -11,11 +11,10 @@ use super::ranks::Link;
 use super::settings::Setting;
 use super::topology::Graph;
 use super::trial::Context;
-use crate::built;
 use crate::device::Place;
 use crate::error::{Error, JobError, JobResult, Result, survive};
 use crate::job::Job;
-use crate::mpi::{Buffer, Comm, Payload, Shape};
+use crate::mpi::{Buffer, Comm, Payload, Shape, usable};
 
 pub struct Setup<'a> {
     job: &'a Job<'a>,
@@ -150,7 +149,7 @@ impl<'a> Setup<'a> {
         if !self.plan.benchmark.is_sized() || !self.needs_large_counts(case, size) {
             return Ok(());
         }
-        built::require(self.plan.benchmark.traffic.carriers().iter().map(|symbol| format!("{symbol}_c")))
+        usable::require(self.plan.benchmark.traffic.carriers().iter().map(|symbol| format!("{symbol}_c")))
             .map_err(|error| error.about(format!("size {size} with large counts")))
     }
 

@@ -6,7 +6,7 @@ use super::reproducer::Listing;
 use crate::built;
 use crate::error::{Error, JobError, JobResult, Kind, Result};
 use crate::job::{Job, Part};
-use crate::mpi::Startup;
+use crate::mpi::{Startup, usable};
 
 type Body = Box<dyn Fn(&Job, &Context) -> JobResult<String>>;
 
@@ -130,9 +130,9 @@ impl Check {
 
     /// Fails if the library lacks what the check is about, or a session that it needs.
     pub fn is_present(&self) -> Result<()> {
-        built::require(self.symbols.iter().filter(|symbol| built::report().symbols.contains_key(*symbol)))?;
-        built::require(self.needs)?;
-        built::require(Startup::SESSION_SYMBOLS.iter().filter(|_| self.startup().session))
+        usable::require(self.symbols.iter().filter(|symbol| built::report().symbols.contains_key(*symbol)))?;
+        usable::require(self.needs)?;
+        usable::require(Startup::SESSION_SYMBOLS.iter().filter(|_| self.startup().session))
     }
 
     /// How many ranks of a job of this size take part.

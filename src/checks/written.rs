@@ -8,9 +8,8 @@ use std::path::Path;
 use super::check::{Check, Launch, Ranks, Reproduction};
 use super::harness;
 use super::reproducer::Listing;
-use crate::built;
 use crate::error::Error;
-use crate::mpi::Startup;
+use crate::mpi::{Startup, usable};
 
 /// The first six fields are those of its header.
 struct Written {
@@ -40,7 +39,7 @@ pub fn all() -> Vec<Check> {
 impl Written {
     fn as_check(&'static self) -> Check {
         let mut check = Check::collective(self.check, self.symbols, |job, context| {
-            built::require(self.needs)?;
+            usable::require(self.needs)?;
             let body = self.body.ok_or_else(|| Error::bug("the check was not compiled"))?;
             let scratch = if self.uses_files() { context.scratch_file(job, self.entry)? } else { "".into() };
             let program = std::env::current_exe().map_err(Error::machine)?;

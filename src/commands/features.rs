@@ -2,6 +2,7 @@
 
 use crate::cli::FeaturesRequest;
 use crate::error::{Error, Result};
+use crate::mpi::usable;
 use crate::output::print_once;
 use crate::{benchmarks, built, job};
 
@@ -21,7 +22,7 @@ pub fn list() -> Result<()> {
     let all = benchmarks::all();
     let width = all.iter().map(|benchmark| benchmark.name.len()).max().unwrap_or(0);
     let line = |benchmark: &benchmarks::Benchmark| {
-        let state = match built::missing_for(&benchmark.name) {
+        let state = match usable::missing_for(&benchmark.name) {
             [] => "enabled".into(),
             missing => format!("lacks {}", missing.join(", ")),
         };

@@ -30,7 +30,7 @@ macro_rules! call {
         $crate::mpi::ffi::check(stringify!($name), $crate::mpi::ffi::$name $arguments)
     };
     (@absent $name:ident) => {
-        $crate::error::Result::<()>::Err($crate::built::lacks(stringify!($name)))
+        $crate::error::Result::<()>::Err($crate::mpi::usable::lacks(stringify!($name)))
     };
 }
 
@@ -51,7 +51,7 @@ pub fn check(call: &str, code: c_int) -> Result<()> {
 pub fn failure(call: &str, code: c_int) -> Error {
     super::buffer::quarantine();
     if code == mpimark_NOT_LOADED as c_int {
-        return crate::built::lacks(call);
+        return crate::mpi::usable::lacks(call);
     }
     let mut description = Text::new(mpimark_MAX_ERROR_STRING as c_int);
     let mut class = code;

@@ -6,7 +6,7 @@ use std::ffi::c_int;
 use super::comm::Comm;
 use super::ffi;
 use super::info::Info;
-use crate::built;
+use super::usable;
 use crate::error::Result;
 
 /// `None` if the library has no way of saying.
@@ -36,9 +36,9 @@ fn ask_by_type() -> Result<Option<Result<bool, c_int>>> {
                         ffi::MPIX_GPU_query_support(ffi::mpimark_GPU_SUPPORT_CUDA as c_int, &mut is_supported)
                     };
                     let answer = if code == 0 { Ok(is_supported != 0) } else { Err(code) };
-                    Ok(Some(answer).filter(|_| built::has("MPIX_GPU_query_support")))
+                    Ok(Some(answer).filter(|_| usable::has("MPIX_GPU_query_support")))
                 },
-                { Err(built::lacks("MPIX_GPU_SUPPORT_CUDA")) }
+                { Err(usable::lacks("MPIX_GPU_SUPPORT_CUDA")) }
             )
         },
         { Ok(None) }
@@ -51,7 +51,7 @@ fn ask_plainly() -> Option<bool> {
         {
             // SAFETY: the query takes no arguments.
             let answer = unsafe { ffi::MPIX_Query_cuda_support() };
-            Some(answer != 0).filter(|_| built::has("MPIX_Query_cuda_support"))
+            Some(answer != 0).filter(|_| usable::has("MPIX_Query_cuda_support"))
         },
         { None }
     )

@@ -38,6 +38,7 @@ mod session;
 mod shape;
 mod startup;
 mod transfers;
+pub mod usable;
 mod values;
 mod window;
 

@@ -39,7 +39,4 @@ double mpimark_load_long_double(const void *bytes);
 
 const char *mpimark_error_class_name(int class);
 
-/* The procedures that the probed library had and the loaded one lacks. A null pointer ends them. */
-const char *mpimark_lacking_procedure(int index);
-
 MPI_Aint mpimark_Aint_add(MPI_Aint base, MPI_Aint displacement);

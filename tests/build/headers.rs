@@ -47,6 +47,16 @@ fn hiding_one_persistent_collective_removes_its_benchmark_alone() {
 }
 
 #[test]
+fn a_header_without_the_fortran_conversions_builds() {
+    let (project, sandbox) = (Project::take(), Sandbox::new());
+    let gone = ["MPI_Fint", "MPI_Comm_c2f", "MPI_Type_f2c"];
+    edit_headers(&sandbox, &gone[1..], "#undef MPI_Fint\n#define MPI_Fint no_such_type");
+    let report = project.build(&[("MPICC", &wrapper(&sandbox, ""))]);
+    assert!(!gone.iter().any(|name| report.has(name)));
+    project.measures(LAUNCHER, &["latency"]);
+}
+
+#[test]
 fn partitioned_procedures_build_with_either_count_type_and_constness() {
     let (project, sandbox) = (Project::take(), Sandbox::new());
     let names = ["MPI_Psend_init", "MPI_Precv_init", "MPI_Pready", "MPI_Pready_list"];

@@ -4,4 +4,4 @@
 /* mpi-sys wraps the Fortran handle conversions, which a library may lack. mpimark never calls the wrappers. */
 #undef MPI_Fint
 #define MPI_Fint int
-#define MPIMARK_UNUSED(type) (__builtin_trap(), (type)0)
+#define MPIMARK_UNUSED(argument, type) ((void)(argument), __builtin_trap(), (type)0)

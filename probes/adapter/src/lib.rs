@@ -40,14 +40,17 @@ fn include_paths() -> Result<Vec<PathBuf>, Box<dyn Error>> {
     fs::create_dir_all(&folder)?;
     fs::write(folder.join("mpi.h"), directives + include_str!("forward.h") + &conversions())?;
     // CPPFLAGS may add to the installation's own.
-    let further = mpi.preprocessor_flags().iter().filter_map(|flag| flag.strip_prefix("-I")).map(PathBuf::from);
+    let further =
+        mpi.preprocessor_flags().iter().filter_map(|flag| flag.strip_prefix("-I")).map(PathBuf::from);
     Ok([folder].into_iter().chain(mpi.include_folders()).chain(further).collect())
 }
 
 /// See forward.h.
 fn conversions() -> String {
     let kinds = ["Comm", "Errhandler", "File", "Group", "Info", "Message", "Op", "Request", "Type", "Win"];
-    let define = |name: String, result: &str| format!("#undef {name}\n#define {name}(it) MPIMARK_UNUSED({result})\n");
+    let define = |name: String, result: &str| {
+        format!("#undef {name}\n#define {name}(it) MPIMARK_UNUSED(it, {result})\n")
+    };
     let both = |kind: &str| {
         let handle = format!("MPI_{}", kind.replace("Type", "Datatype"));
         define(format!("MPI_{kind}_c2f"), "int") + &define(format!("MPI_{kind}_f2c"), &handle)

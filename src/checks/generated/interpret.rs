@@ -48,7 +48,7 @@ fn procedure(name: &str) -> Option<fn(&[Word]) -> Option<c_int>> {
 }
 
 pub fn is_callable(name: &str) -> bool {
-    !name.starts_with("MPI") || (procedure(name).is_some() && crate::built::has(name))
+    !name.starts_with("MPI") || (procedure(name).is_some() && crate::mpi::usable::has(name))
 }
 
 fn size_of_type(ctype: CType) -> usize {

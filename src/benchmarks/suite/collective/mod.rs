@@ -12,11 +12,10 @@ use crate::benchmarks::cases::Case;
 use crate::benchmarks::ranks::Ranks;
 use crate::benchmarks::settings::{Setting, Settings};
 use crate::benchmarks::trial::{Context, Measurement, Trial};
-use crate::built;
 use crate::error::{Error, Result};
 use crate::measure::Protocol;
 use crate::mpi::collective::{CallOptions, Collective, Flow, Form, OPERATIONS, Operation, Root};
-use crate::mpi::{Element, Op};
+use crate::mpi::{Element, Op, usable};
 
 pub fn benchmarks() -> Vec<Benchmark> {
     CollectiveCall::all().map(CollectiveCall::describe).collect()
@@ -114,7 +113,7 @@ impl Traffic for CollectiveCall {
         if self.form == Form::Persistent && settings.root == Root::Rotating {
             return Err(Error::usage("the root of a persistent collective cannot rotate; use -k fixed:RANK"));
         }
-        built::require((settings.test_calls > 0).then_some("MPI_Test"))
+        usable::require((settings.test_calls > 0).then_some("MPI_Test"))
     }
 
     fn objection(&self, case: Case) -> Option<String> {

@@ -14,9 +14,8 @@ use crate::benchmarks::cases::Case;
 use crate::benchmarks::settings::{Method, Setting, Settings};
 use crate::benchmarks::synchronization::Synchronization;
 use crate::benchmarks::trial::{Context, Measurement, Trial};
-use crate::built;
 use crate::error::{Error, JobError, JobResult, Result, survive};
-use crate::mpi::{Class, Op, Window, WindowKind};
+use crate::mpi::{Class, Op, Window, WindowKind, usable};
 
 /// The benchmark that times each call by itself.
 pub const LATENCIES: [(&str, Call); 6] = [
@@ -112,7 +111,7 @@ impl Traffic for OneSided {
 
     fn check(&self, settings: &Settings) -> Result<()> {
         let choices = self.defaults().overridden_by(settings);
-        built::require(choices.window_kind.symbols().iter().chain(choices.synchronization.symbols()))?;
+        usable::require(choices.window_kind.symbols().iter().chain(choices.synchronization.symbols()))?;
         if self.load == Load::WindowEachWay && !choices.synchronization.is_active() {
             return Err(Error::usage("both ranks must take part in each epoch: use -s pscw or -s fence"));
         }
