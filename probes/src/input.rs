@@ -54,7 +54,7 @@ pub fn symbols(file: &str) -> Result<Vec<String>, Error> {
     Ok(names)
 }
 
-/// Refuses a listed name that is a known one in other letter case: its "no" would go into the known one's macro.
+/// Refuses a listed name that is a known one in other letter case, and so would get a misleading "no".
 pub fn check_letter_case(names: &[String], report: &Report) -> Result<(), Error> {
     let known = Vec::from_iter(report.symbols.iter().filter(|(_, it)| it.since != "unknown").map(|it| it.0));
     for name in names.iter().filter(|name| !report.has(name) && known.binary_search(name).is_err()) {

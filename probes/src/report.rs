@@ -175,14 +175,16 @@ impl Report {
 
     /// The verdict that a cfg or a macro carries, by the symbol's name in capitals. `MPI_Aint` and `MPI_AINT`
     /// share one, which must not promise the one that is missing, unless the user asked for only the other.
+    /// A misspelling of a name in the catalogue has no say.
     pub(crate) fn verdicts_in_capitals(&self) -> BTreeMap<String, bool> {
         let mut twins = BTreeMap::<_, Vec<_>>::new();
         for (name, symbol) in &self.symbols {
             twins.entry(name.to_ascii_uppercase()).or_default().push(symbol);
         }
         let verdict = |symbols: Vec<&Symbol>| {
-            let any_asked = symbols.iter().any(|it| it.asked);
-            symbols.iter().filter(|it| it.asked == any_asked).all(|it| it.status.is_available())
+            let say = |symbol: &&Symbol| (symbol.since != "unknown", symbol.asked);
+            let most = symbols.iter().map(say).max();
+            symbols.iter().filter(|it| Some(say(it)) == most).all(|it| it.status.is_available())
         };
         twins.into_iter().map(|(name, symbols)| (name, verdict(symbols))).collect()
     }

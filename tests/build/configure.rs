@@ -28,8 +28,17 @@ fn what_cannot_be_done_is_refused_by_name() {
 fn a_packagers_line_gives_the_report_and_an_unmet_mpi4_no_makefile() {
     let Some(wrapper) = installed("mpich-3.4/bin/mpicc") else { return };
     let (folder, cc, prefix) = (Sandbox::new(), format!("CC={wrapper}"), "/opt/it's $(here) `now`");
-    let line =
-        [&cc, "CXX=mpicxx", "LDFLAGS=-lrt", "--enable-cuda", "--disable-silent-rules", "--prefix", prefix];
+    let line = [
+        &cc,
+        "CXX=mpicxx",
+        "LDFLAGS=-lrt",
+        "--enable-cuda",
+        "--disable-silent-rules",
+        "--build",
+        "any",
+        "--prefix",
+        prefix,
+    ];
     assert!(configure(&folder, &line).succeeds().stdout.contains("MPICH 3.4"));
     let show = r#". ./config.sh; printf '%s|' "$configured_prefix" "$MPICC" "$CC" $RUSTFLAGS"#;
     let settings = run(clean_command("sh").current_dir(folder.path("")).args(["-c", show])).succeeds().stdout;
@@ -38,6 +47,7 @@ fn a_packagers_line_gives_the_report_and_an_unmet_mpi4_no_makefile() {
         "{settings}"
     );
 
+    assert!(fs::read_to_string(folder.path("config.sh")).unwrap().contains("export PATH="));
     assert!(fs::exists(folder.path("Makefile")).unwrap());
     configure(&folder, &[&cc, "--enable-mpi4"]).ends(1, &["mpi-4.0", "MPI_Session_init"]);
     assert!(!fs::exists(folder.path("Makefile")).unwrap());

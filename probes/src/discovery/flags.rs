@@ -13,10 +13,12 @@ enum Stage {
 }
 
 /// Flags whose value may be the next word, and whether that value is a folder.
-const WITH_VALUE: [(&str, Stage, bool); 11] = [
+const WITH_VALUE: [(&str, Stage, bool); 13] = [
     ("-I", Stage::Preprocess, true),
     ("-isystem", Stage::Preprocess, true),
     ("-idirafter", Stage::Preprocess, true),
+    ("-iquote", Stage::Preprocess, true),
+    ("-imacros", Stage::Preprocess, false),
     ("-include", Stage::Preprocess, false),
     ("-D", Stage::Preprocess, false),
     ("-U", Stage::Preprocess, false),
@@ -54,6 +56,8 @@ impl Flags {
                 words.next().into_iter().for_each(|word| flags.push_linker_word(&word));
             } else if let Some(list) = word.strip_prefix("-Wl,") {
                 list.split(',').for_each(|word| flags.push_linker_word(word));
+            } else if let Some(list) = word.strip_prefix("-Wp,-D").filter(|list| !list.contains(',')) {
+                flags.push(Stage::Preprocess, format!("-D{list}"));
             } else if let Some(&(flag, stage, is_folder)) =
                 WITH_VALUE.iter().find(|it| word.starts_with(it.0))
             {
@@ -70,6 +74,13 @@ impl Flags {
             }
         }
         flags
+    }
+
+    pub(super) fn extend(&mut self, later: Self) {
+        self.preprocess.extend(later.preprocess);
+        self.general.extend(later.general);
+        self.link.extend(later.link);
+        self.run_paths.extend(later.run_paths);
     }
 
     fn push(&mut self, stage: Stage, flag: String) {

@@ -63,10 +63,13 @@ pub(crate) const FORTRAN: Language = Language {
 impl Mpi {
     /// The same installation, as the flags that build a program in another language.
     pub(crate) fn in_language(&self, language: &Language) -> Result<Self, Error> {
-        let Language { name, wrapper_variable, .. } = language;
+        let Language { name, wrapper_variable, compiler_variable, .. } = language;
         let mut environment = Environment::default();
         let sibling = || Some(self.sibling_wrapper(language)?.display().to_string());
-        let answer = match environment.get(wrapper_variable).or_else(sibling) {
+        let in_compiler =
+            environment.get(compiler_variable).filter(|it| sources::compiler(it, &mut environment).is_some());
+        let is_named_by_compiler = in_compiler.is_some();
+        let answer = match environment.get(wrapper_variable).or(in_compiler).or_else(sibling) {
             Some(command) => {
                 let answer = sources::wrapper(&command, &mut environment);
                 answer.map_err(|error| error.about(format!("the {name} wrapper `{command}`")))?
@@ -80,7 +83,7 @@ impl Mpi {
             }
         };
         let preprocessor_flags = answer.flags.preprocess.clone();
-        Ok(Self { answer, preprocessor_flags, is_named_by_compiler: false, ..self.clone() })
+        Ok(Self { answer, preprocessor_flags, is_named_by_compiler, ..self.clone() })
     }
 
     fn sibling_wrapper(&self, language: &Language) -> Option<PathBuf> {

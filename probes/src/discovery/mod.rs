@@ -86,18 +86,22 @@ impl Mpi {
                     "{origin} and {cc} name two MPIs ({ours} and {theirs}); unset one, or make CC a plain compiler"
                 )));
             }
-            // With no flags of its own, the answer rests on those that CC would have added.
-            answer = if header.is_none() && !answer.flags.links_mpi() { other.clone() } else { answer };
+            // What CC compiles gets its flags too.
+            if answer.flags != other.flags {
+                answer.flags.extend(other.flags.clone());
+            }
+            answer.wrapper = answer.wrapper.or(other.wrapper.clone());
+            answer.compiler.clone_from(&other.compiler);
         }
+        let cppflags = Flags::parse(words_of("CPPFLAGS")?);
+        answer.flags.general.extend(cppflags.general);
         let run_path = match environment.get("MPIMARK_RPATH").as_deref() {
             None | Some("1") => true,
             Some("0") => false,
             Some(other) => return Err(Error::new(format!("MPIMARK_RPATH={other}: expected 0 or 1"))),
         };
         Ok(Self {
-            preprocessor_flags: [&answer.flags, &Flags::parse(words_of("CPPFLAGS")?)]
-                .map(|it| &it.preprocess[..])
-                .concat(),
+            preprocessor_flags: [answer.flags.preprocess.clone(), cppflags.preprocess].concat(),
             notes: header
                 .map_or(Vec::new(), |header| search::passed_over(&origin, &header, &mut environment)),
             variables: environment.consulted.into_iter().chain(COMPILER_VARIABLES).collect(),
@@ -156,8 +160,11 @@ impl Mpi {
         let beside_wrapper = links.iter().rev().filter_map(|link| link.parent()).map(PathBuf::from);
         let libraries = self.library_folders();
         let beside_library = libraries.into_iter().flat_map(prefixes).map(|prefix| prefix.join("bin"));
+        let include_roots =
+            includes.iter().flat_map(|it| it.ancestors()).filter(|it| it.ends_with("include"));
+        let beside_header = include_roots.filter(|_| links.is_empty()).map(|root| root.with_file_name("bin"));
         let in_folder = |folder: PathBuf| names.iter().map(|it| folder.join(it)).find(|it| is_executable(it));
-        beside_wrapper.chain(beside_library).find_map(in_folder)
+        beside_wrapper.chain(beside_library).chain(beside_header).find_map(in_folder)
     }
 
     pub(crate) fn library_folders(&self) -> Vec<&Path> {

@@ -1,8 +1,10 @@
 //! Whether programs in Fortran and C++ compile and link.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::compiler::{Compiler, Outcome, excerpt};
+use super::control::library_file;
 use super::parallel;
 use crate::discovery::{CXX, FORTRAN, Language};
 use crate::{Build, Error, Mpi};
@@ -10,7 +12,8 @@ use crate::{Build, Error, Mpi};
 const CXX_PROGRAM: &str = include_str!("../../c/binding.cpp");
 const FORTRAN_PROGRAM: &str = include_str!("../../c/binding.f90");
 
-pub(super) fn all(mpi: &Mpi) -> BTreeMap<String, Build> {
+/// `library` is the file that C programs load.
+pub(super) fn all(mpi: &Mpi, library: Option<&Path>) -> BTreeMap<String, Build> {
     let fortran = |lines| FORTRAN_PROGRAM.replace("@BINDING@", lines);
     let bindings = [
         ("C++", &CXX, CXX_PROGRAM.to_owned()),
@@ -19,15 +22,21 @@ pub(super) fn all(mpi: &Mpi) -> BTreeMap<String, Build> {
         ("use mpi_f08", &FORTRAN, fortran("use mpi_f08\n    implicit none")),
     ];
     let verdicts = parallel::map(&bindings, |(name, language, program)| {
-        (name.to_string(), build(mpi, language, program).map_err(|error| error.to_string()).into())
+        (name.to_string(), build(mpi, library, language, program).map_err(|error| error.to_string()).into())
     });
     verdicts.into_iter().collect()
 }
 
-fn build(mpi: &Mpi, language: &'static Language, program: &str) -> Result<(), Error> {
-    let compiler = Compiler::of(language, &mpi.in_language(language)?)?;
+fn build(mpi: &Mpi, library: Option<&Path>, language: &'static Language, program: &str) -> Result<(), Error> {
+    let mpi = mpi.in_language(language)?;
+    let compiler = Compiler::of(language, &mpi)?;
     let cause = match compiler.build(program)? {
-        Outcome::Linked { .. } => return Ok(()),
+        Outcome::Linked { messages, executable } => match library.zip(library_file(&messages, &executable)) {
+            Some((ours, theirs)) if ours != theirs => {
+                format!("links another MPI ({}); name this one's {} wrapper", theirs.display(), language.name)
+            }
+            _ => return Ok(()),
+        },
         Outcome::NotLinked { messages, .. } => format!("cannot link it: {}", excerpt(&messages, "undefined")),
         Outcome::NotCompiled(messages) => format!("cannot compile it: {}", complaint(&messages)),
     };

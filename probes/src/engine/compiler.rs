@@ -67,9 +67,12 @@ impl Compiler {
         Self { includes: "int MPI_Init(int *, char ***);\n", ..self.clone() }
     }
 
-    /// The same compiler with warnings on and these flags added, for a program that has its own includes.
+    /// The same compiler with only these flags to say which warnings are errors, for a program that has its own includes.
     pub(super) fn strict(&self, flags: &[&str]) -> Self {
-        let kept = self.compile_flags.iter().filter(|flag| *flag != NO_WARNINGS).cloned();
+        let decides_on_warnings =
+            |flag: &str| [NO_WARNINGS, "--no-warnings"].contains(&flag) || flag.starts_with("-Werror");
+        let kept =
+            self.compile_flags.iter().filter(|flag| !flag.to_str().is_some_and(decides_on_warnings)).cloned();
         let compile_flags = kept.chain(flags.iter().map(OsString::from)).collect();
         Self { compile_flags, includes: "", ..self.clone() }
     }

@@ -73,6 +73,11 @@ pub(super) fn cannot(stage: &str, compiler: &Compiler, messages: &str) -> Error 
     ))
 }
 
+/// The shared library from which a linked program gets `MPI_Init`.
+pub(super) fn library_file(trace: &str, executable: &[u8]) -> Option<PathBuf> {
+    loaded_file(shared_library(trace)?, executable)
+}
+
 /// Reads the linker's trace of `MPI_Init`, which sees through linker scripts and search paths.
 fn shared_library(trace: &str) -> Option<&Path> {
     let line = trace.lines().find(|line| line.ends_with("definition of MPI_Init"))?;

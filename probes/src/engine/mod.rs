@@ -103,7 +103,7 @@ impl<'a> Probe<'a> {
         self.symbols.iter().chain(numbers).chain(snippets).try_for_each(|name| check_name(name))?;
         let catalogue = Catalogue::built_in()?;
         let mut findings = self.examine(&catalogue).map_err(|error| error.about(&self.mpi.origin))?;
-        self.add_programs(&mut findings.report)?;
+        self.add_programs(&mut findings)?;
         Ok(findings)
     }
 
@@ -153,9 +153,9 @@ impl<'a> Probe<'a> {
     }
 
     /// The snippets and the bindings.
-    fn add_programs(&self, report: &mut Report) -> Result<(), Error> {
+    fn add_programs(&self, Findings { report, library_file, .. }: &mut Findings) -> Result<(), Error> {
         if self.bindings {
-            report.bindings = bindings::all(self.mpi);
+            report.bindings = bindings::all(self.mpi, library_file.as_deref());
         }
         if self.snippets.is_empty() {
             return Ok(());

@@ -5,12 +5,11 @@ use crate::{Build, Error, Mpi};
 
 const MAIN: &str = include_str!("../../c/main.c");
 
-const FLAGS: [&str; 9] = [
+const FLAGS: [&str; 8] = [
     // Code that is optimised away would not have to link.
     "-O0",
     "-Wl,--no-gc-sections",
     // A wrong signature is what a snippet is there to catch, and older compilers only warn of one.
-    "-Wno-error",
     "-Werror=implicit-function-declaration",
     "-Werror=implicit-int",
     "-Werror=incompatible-pointer-types",
@@ -22,7 +21,10 @@ const FLAGS: [&str; 9] = [
 
 pub(super) fn build(compiler: &Compiler, mpi: &Mpi, name: &str, code: &str) -> Result<Build, Error> {
     // A snippet that includes mpi.h itself may first define a macro that changes it.
-    let includes_mpi = |line: &str| line.trim_start().starts_with('#') && line.contains("mpi.h");
+    let includes_mpi = |line: &str| {
+        let line = line.replace([' ', '\t'], "");
+        line.starts_with("#include<mpi.h>") || line.starts_with("#include\"mpi.h\"")
+    };
     let includes = if code.lines().any(includes_mpi) { "" } else { mpi.includes() };
     let program = format!("{includes}#line 1 \"{name}\"\n{code}\n");
     let outcome = match compiler.strict(&FLAGS).build_with(&program, MAIN)? {

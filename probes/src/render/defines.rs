@@ -68,8 +68,8 @@ fn answers(report: &Report) -> BTreeMap<String, Definition<'_>> {
         define("HAVE_MPI_FEATURE_", name, Flag(feature.status == Coverage::Full));
     }
     for (kind, numbers) in [("SIZEOF_", &report.sizes), ("VALUE_", &report.values)] {
-        // Of two names that differ only in case, the one that was asked for has the last word.
-        for (name, number) in numbers.iter().chain(numbers.iter().filter(|(_, it)| it.asked)) {
+        // Of names that differ only in case, one that has a value has the last word.
+        for (name, number) in numbers.iter().chain(numbers.iter().filter(|(_, it)| it.value.is_some())) {
             define(kind, name, Number(number.value));
         }
     }

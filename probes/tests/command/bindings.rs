@@ -77,6 +77,19 @@ fn a_missing_compiler_or_wrapper_is_the_answer_for_its_language_alone() {
 }
 
 #[test]
+fn another_mpis_wrapper_answers_nothing_about_this_one() {
+    if Command::new("c++").arg("--version").output().is_err() {
+        return skip_for_want_of("a C++ compiler");
+    }
+    let (ours, other) = (mock(), mock());
+    let wrapper = other.sandbox.wrapper("bin/mpicxx", &format!("c++ {FLAGS}"));
+    for variable in ["MPICXX", "CXX"] {
+        assert_lacks(&bindings(&ours, &[(variable, &wrapper)]), "C++", "another MPI");
+        assert!(bindings(&other, &[(variable, &wrapper)]).bindings["C++"].available);
+    }
+}
+
+#[test]
 fn the_header_names_the_launcher_and_says_if_mpi_ext_h_is_needed() {
     let mock = mock();
     let header = || mock.report(&[]).render(Format::CHeader, false);

@@ -145,6 +145,7 @@ fn a_wrapper_in_cc_names_the_mpi_and_must_agree_with_mpicc() {
     let (cc, path) = (("CC", &*named.wrapper), ("PATH", &*path_from(&other.sandbox.path("bin"))));
     assert!(probe(&[cc, path], &JSON).report().has("MPI_Put"));
     assert!(probe(&[cc, ("MPICC", &named.wrapper)], &JSON).report().has("MPI_Put"));
+    assert!(probe(&[cc], &["--libs=-lmpi", "--format=json"]).report().has("MPI_Put"));
     probe(&[cc, ("MPICC", &other.wrapper)], &[]).ends(2, &["MPICC=", " CC=", "two MPIs"]);
 }
 
@@ -169,8 +170,9 @@ fn mpi_home_is_the_last_resort_and_otherwise_gets_a_note() {
 fn cppflags_reach_the_probes() {
     let mock = Mock::new("#ifdef OLD\nenum { MPI_UB };\n#endif", "");
     assert_eq!(
-        ["", "-D OLD"].map(|it| mock.probe(&[("CPPFLAGS", it)], &JSON).report().has("MPI_UB")),
-        [false, true]
+        ["", "-D OLD", "-Wp,-DOLD", "-Wp,-DA,-DOLD"]
+            .map(|it| mock.probe(&[("CPPFLAGS", it)], &JSON).report().has("MPI_UB")),
+        [false, true, true, true]
     );
 }
 

@@ -124,3 +124,13 @@ fn diff_shows_a_changed_number_and_counts_a_datatype_that_became_null_as_lost() 
     let lost = diff("#define MPI_REAL16 1", "#define MPI_REAL16 0").ends(1, &[]).stdout;
     assert!(lost.contains("MPI_REAL16 (null)"), "{lost}");
 }
+
+#[test]
+fn a_name_in_the_wrong_case_leaves_the_right_ones_macro_alone() {
+    let mock = Mock::new("typedef int MPI_Fint; enum { MPI_VERSION = 3 };", "");
+    let arguments = ["--format=cmake", "--symbol=mpi_init", "--sizeof=mpi_fint", "--value=mpi_version"];
+    let cmake = mock.probe(&[], &arguments).succeeds().stdout;
+    for line in ["set(HAVE_MPI_INIT 1)", "set(SIZEOF_MPI_FINT 4)", "set(VALUE_MPI_VERSION 3)"] {
+        assert!(cmake.contains(line), "{line}");
+    }
+}

@@ -7,10 +7,11 @@ use crate::mock::{JSON, Mock};
 const HEADER: &str = "typedef struct { int MPI_TAG; } MPI_Status; int MPI_Send(void *), MPI_Put(int);";
 
 /// A name, the code, and a part of the reason why it does not build.
-const SNIPPETS: [(&str, &str, Option<&str>); 11] = [
+const SNIPPETS: [(&str, &str, Option<&str>); 12] = [
     ("member", "int tag(MPI_Status *it) { return it->MPI_TAG; }", None),
     ("whole", "#include <mpi.h>\nint main(void) { return MPI_Send(0); }", None),
     ("windows", "\u{feff}/* A title */\r\n\r\nint (*send)(void *) = MPI_Send;\r\n", None),
+    ("comment", "#define ANY 1 /* with mpi.h */\nMPI_Status status;", None),
     ("unused", "int f(void) { int unused; return 0; }", None),
     ("no_member", "\nint count(MPI_Status *it) { return it->count; }", Some("no_member:2:")),
     ("signature", "int (*send)(const void *) = MPI_Send;", Some("incompatible")),
@@ -27,7 +28,9 @@ fn each_gets_its_own_verdict_and_changes_no_other() {
     let options =
         SNIPPETS.map(|(name, code, _)| format!("--compiles={name}={}", mock.sandbox.write(name, code)));
     let arguments = Vec::from_iter(options.iter().map(String::as_str).chain(JSON));
-    let mut report = mock.probe(&[("CFLAGS", "-O2 -Wall -Werror")], &arguments).report();
+    let mut report = mock
+        .probe(&[("CFLAGS", "-O2 -Wall -Werror -Werror=missing-prototypes --no-warnings")], &arguments)
+        .report();
     for (name, _, reason) in SNIPPETS {
         let build = &report.snippets[name];
         assert_eq!(build.available, reason.is_none(), "{name}: {build:?}");

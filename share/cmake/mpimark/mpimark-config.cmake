@@ -73,6 +73,11 @@ function(_mpimark_probe answers)
     message(FATAL_ERROR "mpimark_probe: there is no MPI::MPI_C; call find_package(MPI REQUIRED COMPONENTS C) first")
   endif()
 
+  foreach(snippet IN LISTS arg_COMPILES)
+    string(REGEX REPLACE "^[^=]*=(.*)" "\\1" file "${snippet}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  endforeach()
+
   set(options "")
   set(keywords PREFIX REQUIRE SYMBOLS SIZEOF VALUES COMPILES)
   set(names prefix require symbol sizeof value compiles)
