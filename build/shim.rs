@@ -67,7 +67,7 @@ pub fn build(mpi: &Mpi, findings: &Findings, out: &Path) -> Result<Shim, Box<dyn
         }
     }
     let (pragmas, list) = (out.join("weak.h"), out.join("procedures.h"));
-    fs::write(&pragmas, weak::pragmas(findings, &callable))?;
+    fs::write(&pragmas, weak::pragmas(mpi, findings, &callable))?;
     fs::write(list, weak::list(&callable))?;
     compiler.flag("-include").flag(pragmas);
     // The library's deprecated procedures get a pointer too.

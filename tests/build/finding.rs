@@ -79,8 +79,10 @@ fn archives_given_by_quoted_paths_keep_their_place_in_the_link() {
     let notes = "#include <stdio.h>\nvoid note(void) { fputs(\"profiled\\n\", stderr); }";
     sandbox.library("cc", "libprofiler.a", profiler, &flags);
     sandbox.library("cc", "libnotes.a", notes, &flags);
-    project.build(&[("MPICC", &plain_wrapper(&sandbox, r#""$root/libprofiler.a" "$root/libnotes.a""#))]);
-    project.measures(LAUNCHER, &["latency"]).ends(0, &["profiled"]);
+    for archives in [r#""$root/libprofiler.a" "$root/libnotes.a""#, r#"-L"$root" -lprofiler -lnotes"#] {
+        project.build(&[("MPICC", &plain_wrapper(&sandbox, archives))]);
+        project.measures(LAUNCHER, &["latency"]).ends(0, &["profiled"]);
+    }
 }
 
 #[test]
