@@ -66,7 +66,8 @@ fn verdicts_equal_those_of_one_program_a_symbol() {
         } else {
             format!("volatile long it = (long){name}")
         };
-        let program = format!("{}int main(void) {{ {statement}; }}", MPI.includes());
+        // Intel's header uses NULL, and leaves defining it to the program.
+        let program = format!("#include <stddef.h>\n{}int main(void) {{ {statement}; }}", MPI.includes());
         fs::write(folder.path().join("one.c"), program).unwrap();
         let mut cc = Command::new("cc");
         cc.current_dir(&folder).args(MPI.compile_flags()).arg("one.c").args(MPI.link_flags());

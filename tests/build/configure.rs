@@ -19,7 +19,7 @@ fn what_cannot_be_done_is_refused_by_name() {
     for option in options.split_whitespace() {
         configure(&folder, &[option]).ends(2, &[option]);
     }
-    configure(&folder, &["--prefix=here"]).ends(2, &["absolute"]);
+    configure(&folder, &["--prefix=some/dir"]).ends(2, &["absolute"]);
     assert!(configure(&folder, &["--help"]).succeeds().stdout.contains("[/usr/local]"));
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 0);
 }

@@ -52,11 +52,11 @@ fn the_short_text_names_a_minor_feature_only_if_it_is_not_whole() {
     let mut report = COMPLETE.clone();
     let words =
         |report: &Report| Vec::from_iter(report.render(Format::Text, false).split_whitespace()).join(" ");
-    assert!(words(&report).contains(" 23 more full ") && !words(&report).contains(" io "));
+    assert!(words(&report).contains(" 25 more full ") && !words(&report).contains(" io "));
     report.disable("MPI_File_open").unwrap();
     let all = report.features["io"].symbols.len();
     let io = format!(" io partial {}/{all}", all - 1);
-    assert!(words(&report).contains(" 22 more full ") && words(&report).contains(&io));
+    assert!(words(&report).contains(" 24 more full ") && words(&report).contains(&io));
 }
 
 #[test]
