@@ -1,5 +1,7 @@
 //! Reproducible pseudo-random numbers: every rank derives the same ones from the same key.
 
+use std::hash::{BuildHasher, RandomState};
+
 /// Scrambles a key and a counter into 64 well-spread bits, with SplitMix64's constants.
 #[inline]
 pub fn mix(key: u64, counter: u64) -> u64 {
@@ -12,6 +14,18 @@ pub fn mix(key: u64, counter: u64) -> u64 {
 /// One key from several numbers, whose order matters.
 pub fn key(parts: &[u64]) -> u64 {
     parts.iter().fold(0, |key, &part| mix(key, part))
+}
+
+/// The numbers below `count`, in an order that the key decides.
+pub fn shuffled(count: usize, key: u64) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..count);
+    order.sort_by_key(|&index| mix(key, index as u64));
+    order
+}
+
+/// A key that differs from one call to the next, for orders that must not repeat.
+pub fn fresh_key() -> u64 {
+    RandomState::new().hash_one(std::process::id())
 }
 
 /// Tests a property on generated values, the same ones in every run, and shrinks one that fails it.

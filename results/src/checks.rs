@@ -4,9 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::Library;
 
+/// The same checks under several settings, or on several libraries.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CheckSides {
+    pub schema: u64,
+    pub complete: bool,
+    pub sides: Vec<CheckResults>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CheckResults {
     pub schema: u64,
+    /// Its label among [`CheckSides`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub side: Option<String>,
     /// False until the last check has its verdict. Files from before this field count as whole.
     #[serde(default = "crate::run::whole")]
     pub complete: bool,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Parameters, Setup, Unit, Value};
+use crate::{Parameter, Parameters, Setup, Unit, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key {
@@ -63,6 +63,18 @@ impl Key {
     /// What the rows of one table, or the points of one line, have in common.
     pub fn without_size(&self) -> Self {
         Self { size: None, ..self.clone() }
+    }
+
+    /// The side of an experiment that measured it.
+    pub fn side(&self) -> Option<&str> {
+        match self.parameters.get(&Parameter::Variant) {
+            Some(Value::Text(label)) => Some(label),
+            _ => None,
+        }
+    }
+
+    pub fn set_side(&mut self, label: &str) {
+        self.parameters.insert(Parameter::Variant, Value::Text(label.into()));
     }
 
     /// The series and the size.

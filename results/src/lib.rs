@@ -7,8 +7,10 @@
 mod checks;
 pub mod commands;
 mod compare;
+mod contradictions;
 mod contrast;
 mod error;
+pub mod experiment;
 mod faults;
 pub mod file;
 mod groups;
@@ -31,7 +33,7 @@ pub mod stats;
 pub mod text_file;
 pub mod write;
 
-pub use checks::{CheckResult, CheckResults, Fault, Observation, Verdict};
+pub use checks::{CheckResult, CheckResults, CheckSides, Fault, Observation, Verdict};
 pub use error::{Error, ErrorKind};
 pub use key::Key;
 pub use library::Library;

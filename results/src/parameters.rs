@@ -50,6 +50,8 @@ pub enum Parameter {
     Launcher,
     /// In OMB's text only: the accelerator that the title names.
     Build,
+    /// The side of an experiment.
+    Variant,
 }
 
 impl Parameter {
@@ -86,6 +88,7 @@ impl Parameter {
             Self::Flags => "flags",
             Self::Launcher => "launch command",
             Self::Build => "built for",
+            Self::Variant => "side",
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::experiment::{Contest, Experiment};
 use crate::limits::Breach;
 use crate::{Row, Run, Setup};
 
@@ -28,7 +29,7 @@ impl Results {
 
 /// Borrows its parts for writing, and owns them after reading.
 #[derive(Serialize, Deserialize)]
-struct Document<Run, Setup, Row> {
+struct Document<'a, Run, Setup, Row> {
     schema: u64,
     run: Run,
     /// Those other than `run`'s.
@@ -37,6 +38,9 @@ struct Document<Run, Setup, Row> {
     results: Vec<StoredRow<Row>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     breaches: Vec<Breach>,
+    /// For other tools. Ours work it out from the rows.
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    standings: Vec<Contest<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,13 +68,15 @@ impl Serialize for Results {
             results.push(StoredRow { row, setup });
         }
         let breaches = self.breaches.clone();
-        Document { schema: self.schema, run: &self.run, setups, results, breaches }.serialize(serializer)
+        let standings = Experiment::of(&self.results).map(|it| it.contests).unwrap_or_default();
+        Document { schema: self.schema, run: &self.run, setups, results, breaches, standings }
+            .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Results {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Document { schema, run, setups, results, breaches } =
+        let Document { schema, run, setups, results, breaches, .. } =
             Document::<Run, Setup, Row>::deserialize(deserializer)?;
         let (own, setups) = (Arc::new(run.setup()), Vec::from_iter(setups.into_iter().map(Arc::new)));
         let with_setup = |StoredRow { mut row, setup }: StoredRow<Row>| {

@@ -30,3 +30,12 @@ pub struct Preamble<'a> {
 pub trait Listener {
     fn on_event(&mut self, plan: &Plan, event: Event) -> Result<()>;
 }
+
+/// Passes on the rows alone.
+pub struct RowListener<F>(pub F);
+
+impl<F: FnMut(&Row) -> Result<()>> Listener for RowListener<F> {
+    fn on_event(&mut self, _: &Plan, event: Event) -> Result<()> {
+        if let Event::Row(row) = event { self.0(row) } else { Ok(()) }
+    }
+}

@@ -21,7 +21,7 @@ mod validation;
 
 pub use benchmark::{Benchmark, Counts, Messages, Repetition};
 pub use cases::Case;
-pub use listener::{Event, Listener, Preamble};
+pub use listener::{Event, Listener, Preamble, RowListener};
 pub use plan::Plan;
 pub use ranks::{Link, Ranks};
 pub use settings::{

@@ -6,8 +6,9 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::flags::{FLAGS, Flag, Reach, Takes};
 use super::options::{Options, Subject};
+use super::sides::TypedFlag;
 use super::values;
-use crate::benchmarks::Method;
+use crate::benchmarks::{Benchmark, Method};
 use crate::error::{Error, Result};
 use crate::output::{Columns, Destination, Graphs};
 
@@ -83,6 +84,18 @@ pub fn read(matches: &ArgMatches, subject: Subject) -> Result<Options> {
         _ => options.warnings.push("the buffers are in host memory, since no -d was given".into()),
     }
     Ok(options)
+}
+
+/// Those of these flags that OMB's program for a benchmark knows, as it spells them. `-m` is not among them,
+/// since OMB misreads our forms of it.
+pub fn omb_flags(benchmark: &'static Benchmark, typed: &[TypedFlag]) -> Vec<OsString> {
+    let spell = |typed: &TypedFlag| {
+        let subject = Subject { benchmark: Some(benchmark), method: Method::Omb };
+        let short =
+            flags(subject).find(|flag| flag.long == typed.long)?.short.filter(|&short| short != 'm')?;
+        Some([format!("-{short}").into(), typed.value.clone()].into_iter().collect())
+    };
+    typed.iter().filter_map(spell).collect()
 }
 
 /// Puts `--` before two closing placements, so that `-c D D` does not read `D` as the value of `-c`.

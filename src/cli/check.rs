@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::launching::{LaunchOptions, one_count};
+use super::sides::{SideOptions, TypedFlag};
 use super::values::number;
 use super::verdicts::VerdictOptions;
 use crate::checks::PATIENCE;
@@ -22,6 +23,10 @@ pub struct CheckRequest {
     pub launch: LaunchOptions,
     #[command(flatten)]
     pub verdicts: VerdictOptions,
+    #[command(flatten)]
+    pub sides: SideOptions,
+    #[arg(skip)]
+    pub flags: Vec<TypedFlag>,
     /// Accept the failures in this earlier JSON result
     #[arg(long, value_name = "FILE")]
     pub expect: Option<PathBuf>,

@@ -9,6 +9,7 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
 use super::arguments::{read, with_flags};
 use super::options::{Options, Subject};
+use super::sides::{SideOptions, TypedFlag, flags_for_sides};
 use super::values::{Parsed, number};
 use crate::benchmarks::Method;
 use crate::error::{Error, Result};
@@ -133,11 +134,21 @@ impl LauncherOptions {
 
 pub struct RunRequest {
     pub launch: LaunchOptions,
-    pub launches: usize,
+    pub launches: Option<usize>,
+    pub sides: SideOptions,
+    /// Those that each of several sides is given.
+    pub flags: Vec<TypedFlag>,
     pub limits: Option<PathBuf>,
     pub options: Options,
     /// From `run` on. They carry the settings to the ranks.
     pub words: Vec<OsString>,
+}
+
+impl RunRequest {
+    /// With a single side.
+    pub fn launches(&self) -> usize {
+        self.launches.unwrap_or(1)
+    }
 }
 
 /// The flags of `run` that are not those of the benchmarks.
@@ -145,9 +156,11 @@ pub struct RunRequest {
 struct RunFlags {
     #[command(flatten)]
     launch: LaunchOptions,
-    /// Repeat in fresh launches and shuffled order; from 6 on, intervals rest on them
-    #[arg(long, value_name = "K", default_value = "1", value_parser = launches)]
-    launches: usize,
+    /// Repeat in fresh launches and shuffled order; from 6 on, intervals rest on them [default: 1, or what the test of several sides needs]
+    #[arg(long, value_name = "K", value_parser = launches)]
+    launches: Option<usize>,
+    #[command(flatten)]
+    sides: SideOptions,
     /// Exit 1 if a row is past a bound in this TOML file
     #[arg(long, value_name = "FILE")]
     limits: Option<PathBuf>,
@@ -160,6 +173,8 @@ pub fn run_command() -> Command {
 }
 
 pub fn run_request(matches: &ArgMatches, words: &[OsString]) -> Result<RunRequest> {
-    let RunFlags { launch, launches, limits } = RunFlags::from_arg_matches(matches).map_err(Error::usage)?;
-    Ok(RunRequest { launch, launches, limits, options: read(matches, SELECTION)?, words: words.to_vec() })
+    let RunFlags { launch, launches, sides, limits } =
+        RunFlags::from_arg_matches(matches).map_err(Error::usage)?;
+    let (flags, options) = (flags_for_sides(&run_command(), matches), read(matches, SELECTION)?);
+    Ok(RunRequest { launch, launches, sides, flags, limits, options, words: words.to_vec() })
 }

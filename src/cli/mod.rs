@@ -9,6 +9,8 @@ mod hosts;
 mod launching;
 mod links;
 mod options;
+mod sides;
+mod tune;
 mod values;
 mod verdicts;
 
@@ -16,8 +18,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use accept::AcceptRequest;
+pub use arguments::omb_flags;
 pub use check::CheckRequest;
-use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand};
 pub use features::FeaturesRequest;
 pub use hosts::{HostsFormat, HostsRequest};
 pub use launching::{HostOptions, RunRequest};
@@ -25,6 +28,8 @@ pub use links::LinksRequest;
 use mpimark_results::commands::{Compare, Report};
 pub use options::Options;
 use options::Subject;
+pub use sides::{Side, TypedFlag};
+pub use tune::TuneRequest;
 pub use verdicts::VerdictFormat;
 
 use crate::benchmarks::{self, Benchmark, Method};
@@ -54,6 +59,8 @@ pub enum PlainCommand {
     Links(LinksRequest),
     /// Accept a machine: features, hosts, check, links and a survey, with one page; exit 1 on any finding
     Accept(AcceptRequest),
+    /// Race the library's collective algorithms, and write settings that choose the fastest
+    Tune(TuneRequest),
     Compare(Compare),
     Report(Report),
     /// Install this program, OMB's tree of links, the feature report, manuals and completions
@@ -109,7 +116,12 @@ fn parse_words(omb: Option<&'static Benchmark>, words: &[OsString]) -> Result<Re
         (_, Some((name, own))) => match benchmarks::find(name) {
             Some(benchmark) => benchmark_request(benchmark, Method::Own, own),
             None => {
-                Ok(Request::Plain(PlainCommand::from_arg_matches(&matches).map_err(Error::usage)?.into()))
+                let mut command = PlainCommand::from_arg_matches(&matches).map_err(Error::usage)?;
+                if let PlainCommand::Check(check) = &mut command {
+                    check.flags =
+                        sides::flags_for_sides(&CheckRequest::augment_args(Command::new("check")), own);
+                }
+                Ok(Request::Plain(command.into()))
             }
         },
     }

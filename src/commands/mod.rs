@@ -12,6 +12,8 @@ mod reachable;
 mod recorder;
 mod run;
 mod selection;
+mod side;
+mod tune;
 mod worker;
 
 use std::process::ExitCode;
@@ -53,6 +55,7 @@ fn execute() -> JobResult<()> {
             PlainCommand::Hosts(request) => hosts::hosts(&request)?,
             PlainCommand::Links(request) => links::links(&request)?,
             PlainCommand::Accept(request) => accept::accept(&request)?,
+            PlainCommand::Tune(request) => tune::tune(&request)?,
             PlainCommand::Compare(request) => request.run().map_err(Error::from)?,
             PlainCommand::Report(request) => request.run().map_err(Error::from)?,
             PlainCommand::Install { prefix } => install::install(&prefix)?,

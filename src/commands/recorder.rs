@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use mpimark_results::limits::Limits;
 use mpimark_results::{Results, Run, write};
 
 use super::output_file::OutputFile;
@@ -49,6 +50,17 @@ impl Recorder {
             }
             printed => printed,
         }
+    }
+
+    /// Notes the rows that are past their limits, and fails if there are any.
+    pub fn judge(&mut self, limits: Option<&Limits>) -> Result<()> {
+        let (Some(limits), results) = (limits, &mut self.results) else { return Ok(()) };
+        results.breaches = limits.judge_rows(&results.results)?;
+        let Some(first) = results.breaches.first() else { return Ok(()) };
+        Err(Error::finding(match results.breaches.len() {
+            1 => first.to_string(),
+            count => format!("{count} broken limits, such as {first}"),
+        }))
     }
 
     /// The last save, and the only one that can call the results complete.

@@ -7,6 +7,7 @@
 mod command;
 mod descendants;
 mod dialect;
+mod foreign;
 mod frame;
 mod guard;
 mod host_list;
@@ -21,10 +22,11 @@ mod reporter;
 mod supervisor;
 mod tracker;
 
-pub use command::LauncherCommand;
+pub use command::{LauncherCommand, vary_flags};
+pub use foreign::Ended;
 pub use guard::run_if_guard;
 pub use host_lock::HostLock;
-pub use placement::{MOST_HOSTS, MOST_PLACEMENTS, MOST_RANKS, Placement};
+pub use placement::{Environment, MOST_HOSTS, MOST_PLACEMENTS, MOST_RANKS, Placement};
 pub use process::ProcessLauncher;
 pub use progress::{Progress, on_progress};
 pub use protocol::{Assignment, Record};

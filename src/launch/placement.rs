@@ -1,5 +1,7 @@
 //! The ranks that a launch is to have, and the hosts that they are to lie on.
 
+use std::collections::BTreeMap;
+
 use mpimark_results::Run;
 
 use crate::error::{Error, Result};
@@ -8,6 +10,9 @@ pub const MOST_RANKS: usize = 1 << 20;
 pub const MOST_HOSTS: usize = 100_000;
 /// In one command.
 pub const MOST_PLACEMENTS: usize = 64;
+
+/// Variables to set, or with `None` to unset.
+pub type Environment = BTreeMap<String, Option<String>>;
 
 /// What is `None` or empty is left to the launcher.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,8 +26,8 @@ pub struct Placement {
     pub hosts: Vec<String>,
     /// Nobody asked for these ranks, so a launcher may start others.
     pub is_fallback: bool,
-    /// Variables to set on every rank.
-    pub environment: Vec<(String, String)>,
+    /// For every rank, and for the launcher.
+    pub environment: Environment,
 }
 
 impl Placement {

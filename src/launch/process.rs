@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -57,24 +58,54 @@ impl ProcessLauncher {
         Ok(Self { command, program, arguments, oversubscribes: false, interrupted })
     }
 
-    fn spawn(&self, placement: &Placement, assignment: &str) -> io::Result<ProcessLaunch> {
-        let (program, prefix) = (&self.program.path, self.command.prefix(placement)?);
-        // Straight after the subcommand, where no `--` can make a pattern of it.
-        let (subcommand, flags) = self.arguments.split_at(1);
+    pub fn own_program(&self) -> &Path {
+        &self.program.path
+    }
+
+    /// Starts a program under the launcher, or by itself if there is no placement.
+    pub(super) fn start(
+        &self,
+        placement: Option<&Placement>,
+        program: &Path,
+        arguments: &[OsString],
+    ) -> Result<Box<dyn Launch>> {
+        check_interruption(&self.interrupted)?;
+        self.program.check_is_unchanged()?;
+        match self.spawn(placement, program, arguments) {
+            Ok(launch) => Ok(Box::new(launch)),
+            Err(error) => Err(Error::machine(error).about("cannot start this program again")),
+        }
+    }
+
+    fn spawn(
+        &self,
+        placement: Option<&Placement>,
+        program: &Path,
+        arguments: &[OsString],
+    ) -> io::Result<ProcessLaunch> {
+        let prefix =
+            placement.map(|placement| self.command.prefix(placement)).transpose()?.unwrap_or_default();
         let is_added = |(name, _): &(&str, &str)| self.oversubscribes && std::env::var_os(name).is_none();
-        let mut guard = Command::new(program);
+        let mut guard = Command::new(&self.program.path);
         for name in surroundings::inherited_wiring() {
             guard.env_remove(name);
+        }
+        // Some variables are the launcher's to read. The loader's are meant for the ranks, and could break it.
+        for (name, value) in
+            placement.iter().flat_map(|it| &it.environment).filter(|(name, _)| !name.starts_with("LD_"))
+        {
+            match value {
+                Some(value) => guard.env(name, value),
+                None => guard.env_remove(name),
+            };
         }
         let mut guard = guard
             .arg0(guard::NAME)
             .args(prefix.words)
             .arg(program)
-            .args(subcommand)
-            .arg(format!("--worker={assignment}"))
-            .args(flags)
+            .args(arguments)
             .envs(guard::variables().iter().copied())
-            .envs(self.command.variables(placement))
+            .envs(placement.iter().flat_map(|placement| self.command.variables(placement)))
             .envs(OVERSUBSCRIPTION.into_iter().filter(is_added))
             // A signal to this process's group must not take the guard with it.
             .process_group(0)
@@ -109,12 +140,10 @@ impl Launcher for ProcessLauncher {
     }
 
     fn launch(&mut self, placement: &Placement, assignment: &str) -> Result<Box<dyn Launch>> {
-        check_interruption(&self.interrupted)?;
-        self.program.check_is_unchanged()?;
-        match self.spawn(placement, assignment) {
-            Ok(launch) => Ok(Box::new(launch)),
-            Err(error) => Err(Error::machine(error).about("cannot start this program again")),
-        }
+        let mut arguments = self.arguments.clone();
+        // Straight after the subcommand, where no `--` can make a pattern of it.
+        arguments.insert(1, format!("--worker={assignment}").into());
+        self.start(Some(placement), &self.program.path, &arguments)
     }
 
     /// A command that the user typed is run as it is.

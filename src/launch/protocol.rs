@@ -4,7 +4,6 @@
 //! Each rank sends `Alive`, and `Started` lists the ranks. After that, only what `links` and `hosts` report
 //! grows with their number.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use base64::Engine;
@@ -17,6 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::random::fresh_key;
 
 /// The tasks of one launch, in the order in which its ranks perform them.
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub struct Assignment<T> {
 
 impl<T> Assignment<T> {
     pub fn new(tasks: Vec<T>) -> Self {
-        Self { launch: unique_id(), tasks }
+        Self { launch: fresh_key(), tasks }
     }
 
     /// One word, which no shell between here and a rank will change. Linux takes none of more than 128 KiB.
@@ -83,10 +83,6 @@ pub enum Record {
 /// fail at once, at most 16 say so.
 pub fn report_delay(rank: usize) -> Duration {
     Duration::from_millis(1500) * rank.max(1).ilog(16)
-}
-
-pub(super) fn unique_id() -> u64 {
-    RandomState::new().hash_one(std::process::id())
 }
 
 /// The name of the host on which process ids have a meaning. MPI's own name for it may be any other.

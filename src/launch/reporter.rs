@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use super::frame::Encoder;
 use super::host_lock::HostLock;
-use super::protocol::{Record, kernel_host_name, report_delay, unique_id};
+use super::protocol::{Record, kernel_host_name, report_delay};
 use crate::error::{Error, Result};
+use crate::random::fresh_key;
 use crate::surroundings;
 
 pub struct Reporter {
@@ -22,7 +23,7 @@ pub struct Reporter {
 impl Reporter {
     /// Reports that this rank is alive.
     pub fn connect(launch: u64) -> Result<Self> {
-        let encoder = Mutex::new(Encoder::new(unique_id()));
+        let encoder = Mutex::new(Encoder::new(fresh_key()));
         let reporter = Self { launch, encoder, failure_lock: OnceLock::new(), warning_lock: OnceLock::new() };
         reporter.send(&Record::Alive { pid: std::process::id(), host: kernel_host_name() })?;
         Ok(reporter)

@@ -37,6 +37,7 @@ mod runtime;
 mod session;
 mod shape;
 mod startup;
+pub mod tool;
 mod transfers;
 pub mod usable;
 mod values;

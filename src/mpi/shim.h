@@ -18,6 +18,7 @@
     X(MPI_Datatype, C_LONG_DOUBLE_COMPLEX)                                                         \
     X(MPI_Op, REPLACE) X(MPI_Op, NO_OP)                                                            \
     X(int, LOCK_SHARED) X(int, LOCK_EXCLUSIVE)                                                     \
+    X(MPI_T_enum, T_ENUM_NULL)                                                                     \
     X(void *, IN_PLACE)
 
 #define MPIMARK_DECLARE(type, name) extern type const mpimark_##name;

@@ -16,12 +16,12 @@ pub struct Cluster {
     server: Child,
     folder: String,
     pub hosts: Vec<String>,
-    /// The variables with which Open MPI starts one rank on each host.
+    /// The variables with which the library starts one rank on each host.
     settings: String,
 }
 
 impl Cluster {
-    pub fn start(hosts: usize) -> Result<Self> {
+    pub fn start(machine: &Machine, hosts: usize) -> Result<Self> {
         let mut serve = Command::new(CLUSTER);
         // In a group of its own, so that it lives to clean up after an interrupt.
         serve.args(["serve", &hosts.to_string()]).process_group(0);
@@ -31,7 +31,8 @@ impl Cluster {
         let hosts = Vec::from_iter((1..=hosts).map(|host| format!("n{host}")));
         let mut cluster = Self { server, folder, hosts, settings: String::new() };
         let list = cluster.hosts.join(",");
-        cluster.settings = cluster.script("tests/cluster/settings", &format!("openmpi {list} 1"))?;
+        let family = machine.library.split('-').next().unwrap_or_default();
+        cluster.settings = cluster.script("tests/cluster/settings", &format!("{family} {list} 1"))?;
         Ok(cluster)
     }
 

@@ -13,7 +13,10 @@ use tempfile::TempDir;
 pub struct Machine {
     /// As `scripts/libraries.sh` names it.
     pub library: &'static str,
+    /// Of a library that is not the system's.
     pub prefix: PathBuf,
+    wrapper: PathBuf,
+    pub launcher: PathBuf,
     scratch: TempDir,
 }
 
@@ -45,7 +48,19 @@ impl Machine {
     pub fn with(library: &'static str) -> Result<Self> {
         prepare(Command::new("scripts/matrix").args(["--install-only", library]))?;
         let libraries = std::env::var_os("MPIMARK_MPI_DIR").unwrap_or(".mpi".into());
-        Ok(Self { library, prefix: fs::canonicalize(libraries)?.join(library), scratch: TempDir::new()? })
+        let path_from = |function: &str| -> Result<PathBuf> {
+            let script =
+                format!("source scripts/common.sh; source scripts/libraries.sh; {function} {library}");
+            Ok(String::from_utf8(Command::new("bash").args(["-c", &script]).output()?.stdout)?.trim().into())
+        };
+        let (prefix, scratch) = (std::path::absolute(libraries)?.join(library), TempDir::new()?);
+        Ok(Self {
+            library,
+            prefix,
+            wrapper: path_from("wrapper_of")?,
+            launcher: path_from("launcher_of")?,
+            scratch,
+        })
     }
 
     pub fn scratch(&self, name: &str) -> PathBuf {
@@ -56,14 +71,15 @@ impl Machine {
     pub fn cargo_build(&self, target: &Path) -> Command {
         let mut cargo = self.command(env!("CARGO"));
         cargo.args(["build", "--locked", "--quiet", "--release", "--package", "mpimark", "--target-dir"]);
-        cargo.arg(target).env("MPICC", self.prefix.join("bin/mpicc"));
+        cargo.arg(target).env("MPICC", &self.wrapper);
         cargo
     }
 
     /// Compiles `scripts/peers/SOURCE` into the scratch file `name`.
     pub fn compile(&self, source: &str, flags: &[&str], name: &str) -> Result<PathBuf> {
-        let mut mpicc = self.command(self.prefix.join("bin/mpicc"));
+        let mut mpicc = self.command(&self.wrapper);
         mpicc.arg("-O2").args(flags).arg(Path::new("scripts/peers").join(source));
+        mpicc.arg(format!("-Wl,-rpath,{}/lib", self.prefix.display()));
         prepare(mpicc.arg("-o").arg(self.scratch(name)))?;
         Ok(self.scratch(name))
     }
@@ -86,13 +102,13 @@ impl Machine {
     /// `PROGRAM ARGUMENTS` under a time limit. The arguments are split at spaces.
     pub fn alone(&self, program: &Path, arguments: &str) -> Command {
         let mut command = self.command("timeout");
-        command.arg("300").arg(program).args(arguments.split_whitespace());
+        command.arg("600").arg(program).args(arguments.split_whitespace());
         command
     }
 
     /// The same on two ranks, after the launcher's own `flags`.
     pub fn launch(&self, flags: &str, program: &Path, arguments: &str) -> Command {
-        let mut command = self.alone(&self.prefix.join("bin/mpiexec"), &format!("-n 2 {flags}"));
+        let mut command = self.alone(&self.launcher, &format!("-n 2 {flags}"));
         command.arg(program).args(arguments.split_whitespace());
         command
     }

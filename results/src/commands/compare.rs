@@ -120,7 +120,9 @@ fn measured(path: &Path) -> Result<Measured> {
         Stored::Links(_) => {
             "links, which are judged by each other; draw two such files with `mpimark report`"
         }
-        Stored::Checks(_) => "check results, with no timings; compare those with `mpimark check --expect`",
+        Stored::Checks(_) | Stored::CheckSides(_) => {
+            "check results, with no timings; compare those with `mpimark check --expect`"
+        }
     };
     Err(Error::bad_input(format!("{} holds {instead}", path.display())))
 }

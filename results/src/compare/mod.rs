@@ -1,6 +1,6 @@
 //! Has anything changed between two sets of results? Launches are the samples; docs/compare.md has the method.
 
-mod correction;
+pub mod correction;
 mod differences;
 mod pairing;
 mod power;
@@ -13,7 +13,8 @@ use std::collections::HashMap;
 pub use differences::{ambiguity, differences};
 pub use pairing::{Pair, pair};
 pub use power::Power;
-use rank_test::{RankTest, ratio};
+use rank_test::RankTest;
+pub use rank_test::ratio;
 
 use crate::Measured;
 use crate::{Row, Status, Unit};

@@ -2,6 +2,7 @@
 
 mod axis;
 mod checks;
+mod contradictions;
 mod differences;
 mod features;
 mod figure;
@@ -12,6 +13,7 @@ mod performance;
 mod plot;
 mod provenance;
 mod scaling;
+mod standings;
 mod summary;
 
 use std::collections::HashMap;
@@ -20,6 +22,7 @@ use std::path::{Path, PathBuf};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use mpimark_probe::Report;
 
+use crate::experiment::Experiment;
 use crate::links::LinkResults;
 use crate::write::{INCOMPLETE, first_few, printable};
 use crate::{CheckResults, Measured, Stored};
@@ -52,6 +55,12 @@ impl<'a> Files<'a> {
             match stored {
                 Stored::Features(contents) => files.features.push(Labelled { label, contents }),
                 Stored::Checks(contents) => files.checks.push(Labelled { label, contents }),
+                Stored::CheckSides(contents) => {
+                    files.checks.extend(contents.sides.iter().map(|contents| Labelled {
+                        label: format!("{label}: {}", contents.side.as_deref().unwrap_or_default()),
+                        contents,
+                    }))
+                }
                 Stored::Links(contents) => files.links.push(Labelled { label, contents }),
                 Stored::Measured(contents) => files.runs.push(Labelled { label, contents }),
             }
@@ -75,12 +84,21 @@ pub fn render(stored: &[(PathBuf, Stored)], findings: &[String]) -> String {
     let Files { features, checks, links, runs, .. } = &files;
     let breaches =
         html! { @for (label, breach) in files.breaches() { li { (breach) " " small { (label) } } "\n" } };
+    let experiments = Vec::from_iter(runs.iter().map(|file| Experiment::of(&file.contents.results.results)));
+    let labelled = |(file, experiment): (&Labelled<_>, _)| {
+        Option::as_ref(experiment).map(|contents| Labelled { label: file.label.clone(), contents })
+    };
+    let experiments = Vec::from_iter(runs.iter().zip(&experiments).filter_map(labelled));
+    let contradictions = contradictions::lines(runs);
     let sections = [
-        Some(("summary", "Summary", summary::section(&files, findings))),
+        Some(("summary", "Summary", summary::section(&files, findings, &experiments, &contradictions))),
         (!links.is_empty()).then(|| ("links", "Links", links::section(links))),
         (!breaches.0.is_empty()).then(|| ("limits", "Broken limits", html! { ul.gaps { (breaches) } })),
         (!features.is_empty()).then(|| ("features", "Features", features::section(features))),
         (!checks.is_empty()).then(|| ("checks", "Checks", checks::section(checks))),
+        (!experiments.is_empty()).then(|| ("experiments", "Experiments", standings::section(&experiments))),
+        (!contradictions.is_empty())
+            .then(|| ("contradictions", "Contradictions", contradictions::section(&contradictions))),
         (!runs.is_empty()).then(|| ("performance", "Performance", performance::section(runs))),
         Some(("files", "Files", provenance::section(&files))),
     ];

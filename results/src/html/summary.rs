@@ -4,9 +4,10 @@ use maud::{Markup, html};
 
 use super::markup::folded;
 use super::{Files, Labelled, differences, links, performance};
+use crate::experiment::Experiment;
 use crate::groups::grouped;
 use crate::write::links::caveats;
-use crate::write::{counted, first_few};
+use crate::write::{counted, first_few, standings};
 use crate::{CheckResults, Measured, Status};
 
 /// The lines of a topic. With these, all topics together fit a laptop's screen.
@@ -31,13 +32,25 @@ struct Topic {
     lines: Vec<Markup>,
 }
 
-pub fn section(files: &Files, findings: &[String]) -> Markup {
+pub fn section(
+    files: &Files,
+    findings: &[String],
+    experiments: &[Labelled<Experiment>],
+    contradictions: &[Markup],
+) -> Markup {
     let topics = [
         suspects(files),
         odd_hosts(files),
         limits(files),
         checks(&files.checks),
         benchmarks(&files.runs),
+        winners(experiments),
+        (!contradictions.is_empty()).then(|| Topic {
+            title: "Contradictions",
+            section: "contradictions",
+            badge: (Tone::Doubtful, contradictions.len().to_string()),
+            lines: contradictions.to_vec(),
+        }),
         features(files),
         largest_differences(&files.runs),
     ];
@@ -199,6 +212,19 @@ fn benchmarks(files: &[Labelled<Measured>]) -> Option<Topic> {
         section: "performance",
         badge,
         lines: bad_first(lines),
+    })
+}
+
+fn winners(files: &[Labelled<Experiment>]) -> Option<Topic> {
+    let lines = files.iter().flat_map(|file| {
+        standings::summary(file.contents).into_iter().map(move |line| of_file(files, file, html! { (line) }))
+    });
+    let badge = (Tone::Neutral, counted(files.iter().map(|file| file.contents.sides.len()).sum(), "side"));
+    (!files.is_empty()).then(|| Topic {
+        title: "Experiments",
+        section: "experiments",
+        badge,
+        lines: lines.collect(),
     })
 }
 

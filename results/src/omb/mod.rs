@@ -14,4 +14,5 @@ mod tests;
 mod titles;
 
 pub use programs::title;
-pub(crate) use reader::{has_title, parse};
+pub(crate) use reader::has_title;
+pub use reader::parse;

@@ -1,4 +1,4 @@
-//! Our four kinds of JSON, told apart by the list that each one holds.
+//! Our kinds of JSON, told apart by the list that each one holds.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -16,6 +16,7 @@ struct Outline {
     run: Option<RunOutline>,
     results: Option<IgnoredAny>,
     checks: Option<IgnoredAny>,
+    sides: Option<IgnoredAny>,
     symbols: Option<IgnoredAny>,
     links: Option<IgnoredAny>,
 }
@@ -42,6 +43,7 @@ pub fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Stored> {
             measured(documents(text)?, &outlines, warn)
         }
         [Outline { schema: Some(_), checks: Some(_), .. }, ..] => document(text).map(Stored::Checks),
+        [Outline { schema: Some(_), sides: Some(_), .. }, ..] => document(text).map(Stored::CheckSides),
         [Outline { schema: Some(_), symbols: Some(_), .. }, ..] => document(text).map(Stored::Features),
         [Outline { schema: Some(_), links: Some(_), .. }, ..] => document(text).map(Stored::Links),
         _ => Err(Error::bad_input(

@@ -13,7 +13,7 @@ use mpimark_probe::Report;
 use crate::error::{Error, Result, warn};
 use crate::links::{LinkResults, stored};
 use crate::write::INCOMPLETE;
-use crate::{CheckResults, Results};
+use crate::{CheckResults, CheckSides, Results};
 use crate::{omb, text_file};
 
 const LIMIT_BYTES: u64 = 256 << 20;
@@ -22,6 +22,7 @@ pub enum Stored {
     Measured(Box<Measured>),
     Features(Report),
     Checks(CheckResults),
+    CheckSides(CheckSides),
     Links(Box<LinkResults>),
 }
 
@@ -88,6 +89,7 @@ impl Stored {
         match self {
             Self::Measured(measured) => measured.results.run.complete,
             Self::Checks(checks) => checks.complete,
+            Self::CheckSides(sides) => sides.complete,
             Self::Links(links) => links.run.complete,
             Self::Features(_) => true,
         }

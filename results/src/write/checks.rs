@@ -8,13 +8,13 @@ use crate::faults::{Group, by_cause};
 use crate::{CheckResult, CheckResults, Verdict};
 
 /// Up to this many checks are listed one by one.
-const FEW: usize = 30;
+pub(super) const FEW: usize = 30;
 
 fn group(name: &str) -> &str {
     name.split('/').next().unwrap_or(name)
 }
 
-fn tally<'a>(checks: impl IntoIterator<Item = &'a CheckResult>) -> String {
+pub(super) fn tally<'a>(checks: impl IntoIterator<Item = &'a CheckResult>) -> String {
     let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
     checks.into_iter().for_each(|check| *counts.entry(check.verdict).or_default() += 1);
     counts.iter().map(|(verdict, count)| format!("{count} {}", verdict.name())).collect::<Vec<_>>().join(", ")
@@ -92,25 +92,26 @@ fn observations(results: &CheckResults) -> String {
 }
 
 /// An expected failure counts as skipped, so that the XML and the exit status agree.
-pub fn junit(results: &CheckResults) -> String {
-    let case = |check: &CheckResult| {
-        let mark = match check.verdict {
-            Verdict::Works => None,
-            verdict if verdict == Verdict::Absent || check.expected => Some(Mark::Skipped),
-            Verdict::WrongData => Some(Mark::Failure),
-            _ => Some(Mark::Error),
-        };
-        let repeat = check.command.iter().map(|command| format!("\nrepeat: {command}")).collect::<String>();
-        TestCase {
-            class: group(&check.name).into(),
-            name: check.name.clone(),
-            mark: mark.map(|mark| (mark, check.verdict.name(), format!("{}{repeat}", check.detail))),
-        }
+pub(super) fn test_case(check: &CheckResult) -> TestCase {
+    let mark = match check.verdict {
+        Verdict::Works => None,
+        verdict if verdict == Verdict::Absent || check.expected => Some(Mark::Skipped),
+        Verdict::WrongData => Some(Mark::Failure),
+        _ => Some(Mark::Error),
     };
+    let repeat = check.command.iter().map(|command| format!("\nrepeat: {command}")).collect::<String>();
+    TestCase {
+        class: group(&check.name).into(),
+        name: check.name.clone(),
+        mark: mark.map(|mark| (mark, check.verdict.name(), format!("{}{repeat}", check.detail))),
+    }
+}
+
+pub fn junit(results: &CheckResults) -> String {
     let name = format!("mpimark check: {}", results.library.name());
     suite(
         &name,
-        results.checks.iter().map(case),
+        results.checks.iter().map(test_case),
         results.complete,
         &(whereabouts(results) + &observations(results)),
     )

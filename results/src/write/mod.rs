@@ -1,10 +1,12 @@
 //! A small writer for each format.
 
+pub mod check_sides;
 pub mod checks;
 pub(crate) mod comparison;
 mod csv;
 pub mod links;
 mod rows;
+pub mod standings;
 pub mod steps;
 mod xml;
 
@@ -37,7 +39,7 @@ pub fn breaches(breaches: &[Breach], prefix: &str) -> String {
 }
 
 /// Names come from files, and must neither break a line nor drive the terminal.
-pub(crate) fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 

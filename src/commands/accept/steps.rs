@@ -85,7 +85,7 @@ impl<'a> Steps<'a> {
     }
 
     pub fn launches(&self) -> Result<usize> {
-        Ok(self.survey_request()?.launches)
+        Ok(self.survey_request()?.launches())
     }
 
     /// An earlier run's files stay until the launcher is known to work.
@@ -194,7 +194,7 @@ impl<'a> Steps<'a> {
                 );
                 (write::junit(&measured.results), summary)
             }
-            Stored::Features(_) => Default::default(),
+            Stored::Features(_) | Stored::CheckSides(_) => Default::default(),
         }
     }
 }

@@ -18,6 +18,7 @@ impl KnownFailures {
                 return Ok(Self(failures.map(|check| (check.name, check.verdict)).collect()));
             }
             Stored::Checks(_) => "it is incomplete, since its check was cut short; run that check again",
+            Stored::CheckSides(_) => "it holds several sides; give the result of a check with one",
             _ => "not the results of a check; write them with `mpimark check --format json`",
         };
         Err(Error::usage(refusal).about(path.display()))

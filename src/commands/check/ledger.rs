@@ -211,7 +211,17 @@ impl<'a> Ledger<'a> {
             });
         }
         let (hosts, job_id) = (self.run.hosts.clone(), self.run.job_id.clone());
-        CheckResults { schema: SCHEMA, complete, library, ranks, hosts, job_id, checks, observations }
+        CheckResults {
+            schema: SCHEMA,
+            side: None,
+            complete,
+            library,
+            ranks,
+            hosts,
+            job_id,
+            checks,
+            observations,
+        }
     }
 
     fn render(&self, results: &CheckResults, format: VerdictFormat) -> Result<String> {

@@ -5,6 +5,7 @@ mod launches;
 mod ledger;
 mod reproducers;
 mod searching;
+mod sides;
 mod task;
 
 use std::path::Path;
@@ -63,8 +64,13 @@ fn supervise(request: &CheckRequest, all: &[Check]) -> Result<()> {
             "check starts its own ranks: run it without a launcher, or name one with --launcher",
         ));
     }
-    let command = request.launch.launcher.command()?;
-    let placements = &Placements::new(request.launch.placement.placements(&command)?.remove(0), &command);
+    let (command, sides) = (request.launch.launcher.command()?, request.sides.sides()?);
+    let [side] = &sides[..] else {
+        return check_request(request).and_then(|()| sides::check_each(request, &sides));
+    };
+    let mut usual = request.launch.placement.placements(&command)?.remove(0);
+    usual.environment.clone_from(&side.environment);
+    let placements = &Placements::new(usual, &command);
     let flags = Vec::from_iter(request.assume_gpu_aware.then(|| "--assume-gpu-aware".to_owned()));
     let repeat_flags = |check: &Check| [flags.clone(), command.as_flags(placements.of(check))].concat();
     let mut ledger = Ledger::new(request, &checks, repeat_flags, command.host_file())?;

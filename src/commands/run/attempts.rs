@@ -3,7 +3,7 @@
 use crate::launch::Casualty;
 
 /// A benchmark is given up after this many casualties in a row, or hangs in all. Each hang costs a timeout.
-const LIMIT: usize = 3;
+pub const LIMIT: usize = 3;
 
 /// How one benchmark has fared in the launches so far.
 #[derive(Default)]

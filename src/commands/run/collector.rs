@@ -73,7 +73,7 @@ impl<'a> Collector<'a> {
             attempts: HashMap::new(),
             first_skip: None,
             table: None,
-            streams: request.launches == 1,
+            streams: request.launches() == 1,
             shown: HashSet::new(),
             progress: Progress::new(0),
         })
@@ -92,8 +92,11 @@ impl<'a> Collector<'a> {
                 Err(error) => self.quietly(|collector| collector.done(&task, Err(error)))?,
             }
         }
-        self.progress =
-            Progress::new(if self.writes { admitted.len() * self.request.launches * placements } else { 0 });
+        self.progress = Progress::new(if self.writes {
+            admitted.len() * self.request.launches() * placements
+        } else {
+            0
+        });
         Ok(admitted)
     }
 
@@ -192,17 +195,6 @@ impl<'a> Collector<'a> {
         self.recorder.after_printing(output::print(&format!("\n{text}")))
     }
 
-    /// Notes the rows that are past their limits, and fails if there are any.
-    fn judge_limits(&mut self) -> Result<()> {
-        let (Some(limits), results) = (&self.limits, &mut self.recorder.results) else { return Ok(()) };
-        results.breaches = limits.judge_rows(&results.results)?;
-        let Some(first) = results.breaches.first() else { return Ok(()) };
-        Err(Error::finding(match results.breaches.len() {
-            1 => first.to_string(),
-            count => format!("{count} broken limits, such as {first}"),
-        }))
-    }
-
     /// Saves and shows what there is, for a run that ends with an error which is reported elsewhere.
     pub fn break_off(mut self) {
         if self.has_results()
@@ -219,7 +211,7 @@ impl<'a> Collector<'a> {
         if outcome.is_err() && !self.has_results() {
             return outcome;
         }
-        let judged = if outcome.is_ok() { self.judge_limits() } else { Ok(()) };
+        let judged = if outcome.is_ok() { self.recorder.judge(self.limits.as_ref()) } else { Ok(()) };
         let [saved, shown] = self.write_all(outcome.is_ok());
         let verdict = match (self.count(Status::Failed), self.count(Status::Ok), self.first_skip) {
             (failed @ 1.., ..) => Err(Error::finding(format!("{failed} of the rows failed"))),
@@ -293,7 +285,7 @@ impl Tracker<BenchmarkTask> for Collector<'_> {
         }
         self.progress.advance();
         self.attempts(task).note_casualty(&casualty);
-        let (launch, launches) = (self.launch + 1, self.request.launches);
+        let (launch, launches) = (self.launch + 1, self.request.launches());
         if self.has_given_up(task) && launch < launches {
             self.warning(&format!(
                 "{task} keeps failing, and is left out after launch {launch} of {launches}"

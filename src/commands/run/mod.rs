@@ -2,24 +2,26 @@
 
 mod attempts;
 mod collector;
+mod experiment;
+mod omb_side;
 mod task;
 
 use std::collections::BTreeSet;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use collector::Collector;
 use mpimark_results::limits::Limits;
 use mpimark_results::{Row, stats};
-use task::{BenchmarkTask, RowListener, check_requests, common_startup};
+use task::{BenchmarkTask, check_requests, common_startup};
 
 use super::selection::{Names, select};
 use super::worker;
-use crate::benchmarks::{self, Benchmark, Plan, Repetition, Settings};
+use crate::benchmarks::{self, Benchmark, Plan, Repetition, RowListener, Settings};
 use crate::cli::RunRequest;
 use crate::error::{Error, JobResult, Result, survive};
 use crate::launch::{Batch, Casualty, Placement, ProcessLauncher, Supervisor, Tracker};
 use crate::mpi::Threads;
-use crate::random::mix;
+use crate::random::{fresh_key, shuffled};
 use crate::{job, surroundings};
 
 /// Each selected benchmark, with its plan or the reason why it has none.
@@ -81,8 +83,9 @@ fn plans(selection: &Selection) -> impl Iterator<Item = &Plan> {
 }
 
 fn inside_launcher(request: &RunRequest, selection: Selection) -> JobResult<()> {
-    if request.launches > 1 {
-        let advice = "--launches needs to start the ranks itself: run mpimark without a launcher";
+    if request.launches() > 1 || request.sides.is_given() {
+        let flags = if request.sides.is_given() { "--vary or --side" } else { "--launches" };
+        let advice = format!("{flags} needs to start the ranks itself: run mpimark without a launcher");
         return Err(Error::usage(advice).into());
     }
     job::with_mpi(common_startup(plans(&selection)), |job| {
@@ -128,19 +131,24 @@ fn default_patience(settings: &Settings) -> Duration {
 }
 
 fn supervise(request: &RunRequest, selection: Selection) -> Result<()> {
-    let command = request.launch.launcher.command()?;
-    let placements = request.launch.placement.placements(&command)?;
+    let (command, sides) = (request.launch.launcher.command()?, request.sides.sides()?);
+    let mut placements = request.launch.placement.placements(&command)?;
     placements.iter().try_for_each(|placement| check_requests(plans(&selection), placement.ranks))?;
-    let mut collector =
-        Collector::new(request, true, read_limits(request, &selection)?, command.host_file())?;
+    let limits = read_limits(request, &selection)?;
+    let patience = request.launch.launcher.timeout.unwrap_or(default_patience(&request.options.settings));
+    let [side] = &sides[..] else {
+        let benchmarks = Vec::from_iter(selection.iter().map(|(task, _)| task.0));
+        return experiment::conduct(request, sides, &benchmarks, limits, patience);
+    };
+    placements.iter_mut().for_each(|placement| placement.environment.clone_from(&side.environment));
+    let mut collector = Collector::new(request, true, limits, command.host_file())?;
     let plans = collector.admit(selection, placements.len())?;
 
     let launcher = ProcessLauncher::new(command, request.words.clone())?;
-    let patience = request.launch.launcher.timeout.unwrap_or(default_patience(&request.options.settings));
     let mut supervisor = Supervisor::new(launcher, patience);
     let outcome = placements.iter().try_for_each(|placement| {
         collector.begin_placement();
-        launch_all(&mut supervisor, placement, &plans, request.launches, &mut collector)
+        launch_all(&mut supervisor, placement, &plans, request.launches(), &mut collector)
     });
     collector.finish(outcome)
 }
@@ -165,14 +173,13 @@ fn launch_all(
             collector.quietly(|collector| perform(&[init], collector))?;
         }
     }
-    let seed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
     for launch in 0..launches {
         collector.launch = launch;
         // Shuffled, so that drift and the after-effects of one benchmark fall on no other in particular.
-        let place = |index| if launches > 1 { mix(mix(seed, launch as u64), index) } else { index };
-        let mut order: Vec<(u64, &Plan)> = (0..).zip(plans).collect();
-        order.sort_by_key(|&(index, plan)| (plan.startup(), place(index)));
-        let order: Vec<&Plan> = order.into_iter().map(|(_, plan)| plan).collect();
+        let order =
+            if launches > 1 { shuffled(plans.len(), fresh_key()) } else { (0..plans.len()).collect() };
+        let mut order: Vec<&Plan> = order.into_iter().map(|index| &plans[index]).collect();
+        order.sort_by_key(|plan| plan.startup());
         order.chunk_by(|a, b| a.startup() == b.startup()).try_for_each(|batch| perform(batch, collector))?;
     }
     Ok(())

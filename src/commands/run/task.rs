@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use mpimark_results::Row;
 use serde::{Deserialize, Serialize};
 
-use crate::benchmarks::{self, Benchmark, Event, Listener, Plan, Repetition, Settings};
+use crate::benchmarks::{self, Benchmark, Plan, Repetition, RowListener, Settings};
 use crate::commands::worker;
 use crate::error::{Error, JobResult, Result};
 use crate::launch::Record;
@@ -57,15 +57,6 @@ pub fn check_requests<'a>(plans: impl IntoIterator<Item = &'a Plan>, ranks: Opti
 /// Thread support slows every call, so it is asked for only if all the plans need it.
 pub fn common_startup<'a>(plans: impl IntoIterator<Item = &'a Plan>) -> Startup {
     plans.into_iter().map(Plan::startup).min().unwrap_or_default()
-}
-
-/// Passes on the rows of a benchmark.
-pub struct RowListener<F>(pub F);
-
-impl<F: FnMut(&Row) -> Result<()>> Listener for RowListener<F> {
-    fn on_event(&mut self, _: &Plan, event: Event) -> Result<()> {
-        if let Event::Row(row) = event { self.0(row) } else { Ok(()) }
-    }
 }
 
 pub fn perform(tasks: &[BenchmarkTask], settings: &Settings) -> JobResult<()> {

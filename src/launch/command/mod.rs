@@ -10,7 +10,7 @@ use std::path::Path;
 
 use super::dialect::{self, Dialect, Flag, Role};
 use super::host_list::{HostList, Variables};
-use super::placement::{MOST_PLACEMENTS, Placement};
+use super::placement::{Environment, MOST_PLACEMENTS, Placement};
 use crate::built;
 use crate::error::{Error, Result};
 
@@ -221,8 +221,17 @@ impl LauncherCommand {
             ("--per-node", placement.per_node.filter(|_| !self.has(Role::PerNode))),
         ];
         let counts = counts.into_iter().filter_map(|(flag, count)| Some([flag.into(), count?.to_string()]));
-        counts.chain(self.typed.clone().map(|typed| ["--launcher".into(), typed])).flatten().collect()
+        let launcher = self.typed.clone().map(|typed| ["--launcher".into(), typed]);
+        counts.chain(launcher).flatten().chain(vary_flags(&placement.environment)).collect()
     }
+}
+
+/// The flags that give a command's ranks this environment.
+pub fn vary_flags(environment: &Environment) -> impl Iterator<Item = String> {
+    let escaped = |value: &str| value.replace('\\', "\\\\").replace(',', "\\,");
+    environment
+        .iter()
+        .map(move |(name, value)| format!("--vary={name}={}", escaped(value.as_deref().unwrap_or_default())))
 }
 
 /// Host lists and MPI differ on whether a name has its domain.

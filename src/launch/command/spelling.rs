@@ -10,6 +10,7 @@ use crate::launch::placement::Placement;
 use crate::surroundings;
 
 /// What stands before the program on a launcher's command line.
+#[derive(Default)]
 pub struct Prefix {
     pub words: Vec<String>,
     /// The words name it, so it must outlive the launch. A list of thousands would not fit in an argument.
@@ -51,8 +52,12 @@ impl LauncherCommand {
         }
         words.splice(at..at, added);
         // Each launcher has its own flag for passing variables to other hosts, and `env` works with all.
-        words.extend(placement.environment.first().map(|_| "env".into()));
-        words.extend(placement.environment.iter().map(|(name, value)| format!("{name}={value}")));
+        let variables = || placement.environment.iter();
+        words.extend(variables().next().map(|_| "env".into()));
+        words.extend(
+            variables().filter(|(_, value)| value.is_none()).map(|(name, _)| format!("--unset={name}")),
+        );
+        words.extend(variables().filter_map(|(name, value)| Some(format!("{name}={}", value.as_ref()?))));
         Ok(Prefix { words, host_file })
     }
 

@@ -38,8 +38,12 @@ fn the_rank_count_is_added_unless_the_launcher_has_one() {
 #[test]
 fn a_launch_has_its_own_ranks_and_environment() {
     let command = command("srun -l", &HYDRA, "");
-    let placement = Placement { environment: vec![("A".into(), "b c".into())], ..Placement::of_ranks(8) };
-    assert_eq!(command.prefix(&placement).unwrap().words, ["srun", "-l", "-n", "8", "env", "A=b c"]);
+    let environment = [("A".into(), Some("b c".into())), ("D".into(), None)].into();
+    let placement = Placement { environment, ..Placement::of_ranks(8) };
+    assert_eq!(
+        command.prefix(&placement).unwrap().words,
+        ["srun", "-l", "-n", "8", "env", "--unset=D", "A=b c"]
+    );
     assert_eq!(spelt(&command, &command.default_placement()), "srun -l -n 2");
 }
 

@@ -16,7 +16,7 @@ use monitor::{Ending, Milestones, Monitor, STARTUP_PATIENCE, Start};
 use serde::Serialize;
 
 use super::launcher::Launcher;
-use super::placement::Placement;
+use super::placement::{Environment, Placement};
 use super::protocol::Assignment;
 use super::tracker::{Casualty, Tracker};
 use crate::error::Result;
@@ -36,6 +36,8 @@ pub struct Supervisor<L> {
     /// The time without progress that counts as a hang.
     patience: Duration,
     known_warnings: HashSet<String>,
+    /// Variables that may break the library. Tasks get them, and the launches that look for lost hosts do not.
+    pub on_trial: Environment,
     /// That of the last launch. The fields below hold for it alone.
     placement: Placement,
     /// From the last launch in which MPI started.
@@ -52,6 +54,7 @@ impl<L: Launcher> Supervisor<L> {
             launcher,
             patience,
             known_warnings: HashSet::new(),
+            on_trial: Environment::new(),
             placement: Placement::default(),
             known_start: None,
             is_slow_to_start: false,
@@ -127,8 +130,9 @@ impl<L: Launcher> Supervisor<L> {
         tracker: &mut dyn Tracker<T>,
     ) -> Result<(Milestones, Ending)> {
         self.unreachable.clear();
-        let (placement, patience, known_warnings) =
-            (&self.placement, self.patience, &mut self.known_warnings);
+        let mut placement = self.placement.clone();
+        placement.environment.extend(self.on_trial.clone());
+        let (placement, patience, known_warnings) = (&placement, self.patience, &mut self.known_warnings);
         let startup_patience = short_patience.unwrap_or(patience.max(STARTUP_PATIENCE));
         let mut launch =
             self.launcher.launch(placement, &Assignment::new(tasks.iter().collect()).encode()?)?;

@@ -67,7 +67,7 @@ fn sorted_names(suspects: &[Suspect]) -> Vec<String> {
 
 pub fn trials(bench: &Bench) -> Result<()> {
     let (machine, mpimark) = (&bench.machine, bench.mpimark()?);
-    let (_lock, cluster) = (machine::lock()?, Cluster::start(HOSTS)?);
+    let (_lock, cluster) = (machine::lock()?, Cluster::start(&bench.machine, HOSTS)?);
     // A fault of no given kind gets one by lot.
     let cases: [(&str, &[Option<Fault>], &str); 5] = [
         ("None", &[], SOUND),

@@ -2,6 +2,7 @@
 
 mod build;
 mod compare;
+mod experiments;
 mod links;
 mod peers;
 mod scale;
@@ -54,6 +55,18 @@ pub const PARTS: &[Part] = &[
            about: "How often compare flags the same thing, and a slower send" },
     Part { name: "compare", library: MVAPICH, pairs: 7, heading: compare::GROWTH, measure: compare::growth,
            about: "The time of compare on ever more rows" },
+    Part { name: "vary", library: MVAPICH, pairs: 20, heading: experiments::VERDICTS, measure: experiments::verdicts,
+           about: "How often run --vary flags equal sides, and a slower send, beside bursts of load" },
+    Part { name: "tune", library: "openmpi-5.0", pairs: 7, heading: HEADING, measure: experiments::gain,
+           about: "What tune gains for a C program on 6 test hosts with Open MPI 5.0; needs root" },
+    Part { name: "tune-openmpi-4", library: "openmpi-4.1", pairs: 7, heading: HEADING, measure: experiments::gain,
+           about: "The same with Open MPI 4.1" },
+    Part { name: "tune-mpich", library: "mpich-5.0", pairs: 7, heading: HEADING, measure: experiments::gain,
+           about: "The same with MPICH 5.0" },
+    Part { name: "tune-intel", library: "intel-2021.17", pairs: 7, heading: HEADING, measure: experiments::gain,
+           about: "The same with Intel MPI 2021.17" },
+    Part { name: "tune-time", library: "openmpi-5.0", pairs: 1, heading: HEADING, measure: experiments::cost,
+           about: "The time of tune there, beside measuring every algorithm at every size" },
     Part { name: "scale", library: "openmpi-5.0", pairs: 1, heading: scale::HEADING, measure: scale::growth,
            about: "What a rank other than 0 receives and validates, from 4 to 64 ranks; needs valgrind" },
     Part { name: "links", library: "openmpi-5.0", pairs: 20, heading: links::TRIALS, measure: links::trials,

@@ -1,0 +1,7 @@
+//! The tool interface: the variables by which a library is controlled, and those in which it counts.
+
+mod controls;
+mod interface;
+
+pub use controls::Control;
+pub use interface::Tools;
