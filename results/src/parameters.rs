@@ -29,7 +29,7 @@ pub enum Parameter {
     Pairs,
     /// The host at the centre of a fan.
     Hub,
-    /// `SENDER:RECEIVER`.
+    /// `SENDER:RECEIVER`, or one number for both.
     Threads,
     /// `SENDER:RECEIVER`.
     Children,
@@ -43,6 +43,18 @@ pub enum Parameter {
     WindowKind,
     /// As `-s` names it.
     Synchronization,
+    /// Collectives that run at once, each among its own ranks.
+    Groups,
+    /// Messages that wait to be matched.
+    Queue,
+    Seed,
+    /// Where the files lie.
+    Folder,
+    FilePerRank,
+    /// The bytes of a rank's block in a shared file.
+    Interleaved,
+    /// `KEY=VALUE`, with commas between them.
+    Hints,
     /// In OMB's text only: the echoed flags that no other parameter stands for.
     Flags,
     /// In OMB's text only: the echoed launcher, its options but for ranks, hosts and variables, and the
@@ -85,6 +97,13 @@ impl Parameter {
             Self::Topology => "topology",
             Self::WindowKind => "window kind",
             Self::Synchronization => "synchronization",
+            Self::Groups => "groups",
+            Self::Queue => "queue",
+            Self::Seed => "seed",
+            Self::Folder => "folder",
+            Self::FilePerRank => "a file for each rank",
+            Self::Interleaved => "interleaved",
+            Self::Hints => "hints",
             Self::Flags => "flags",
             Self::Launcher => "launch command",
             Self::Build => "built for",

@@ -85,6 +85,12 @@ pub struct Row {
     pub slowest_pair: Option<SlowestPair>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub congestion: Option<Congestion>,
+    /// What a benchmark measures beside its own value, to set that against. In `unit`, but for counts.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub beside: BTreeMap<String, f64>,
+    /// What a reader must know to judge the value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     /// The median of each launch: the independent samples.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub launches: Vec<f64>,

@@ -8,7 +8,7 @@ use super::settings::{Choices, Setting, Settings};
 use super::synchronization::Synchronization;
 use super::trial::{Context, Measurement, Trial};
 use crate::device::Place;
-use crate::error::{JobResult, Result};
+use crate::error::{Error, JobResult, Result};
 use crate::mpi::{Element, Threads, WindowKind};
 
 pub struct Benchmark {
@@ -112,10 +112,12 @@ pub type Measure<'m> = dyn FnMut(&Trial) -> Result<Measurement> + 'm;
 /// Measures all trials of a run, in the given way.
 pub type Sweep<'s> = dyn FnMut(&mut Measure) -> JobResult<()> + 's;
 
-/// The calls that a benchmark makes. Only the first method has no default.
+/// The calls that a benchmark makes. It implements `measure`, or an `around` that does without it.
 pub trait Traffic: Send + Sync {
     /// Collective.
-    fn measure(&self, trial: &Trial) -> Result<Measurement>;
+    fn measure(&self, _trial: &Trial) -> Result<Measurement> {
+        Err(Error::bug("a benchmark has no way to measure"))
+    }
 
     /// Surrounds a whole run, for a benchmark that keeps something from one trial to the next. Collective.
     fn around(&self, _context: &Context, sweep: &mut Sweep) -> JobResult<()> {

@@ -1,5 +1,7 @@
 //! The settings that move a number: as the parameters in a row's key, and as words for people.
 
+use std::collections::BTreeSet;
+
 use mpimark_results::{Parameter, Parameters, Unit, Value};
 
 use super::benchmark::Benchmark;
@@ -25,6 +27,7 @@ pub fn of(benchmark: &Benchmark, settings: &Settings) -> Parameters {
         (Parameter::StartByClock, settings.start_by_clock),
         (Parameter::LargeCount, settings.large_count),
         (Parameter::InPlace, settings.in_place),
+        (Parameter::FilePerRank, settings.files.one_per_rank),
         (Parameter::SeparateBuffers, settings.separate_buffers && benchmark.unit == Unit::MegabytesPerSecond),
     ];
     let usual = values(benchmark, &plain);
@@ -62,10 +65,27 @@ fn values(benchmark: &Benchmark, settings: &Settings) -> Vec<(Parameter, Value)>
     values.extend(
         settings.validation.as_ref().map(|_| (Parameter::ExtraRounds, Value::Number(choices.extra_rounds))),
     );
+    values.extend(workload_values(settings));
     values.extend(derived.map(|shape| (Parameter::Derived, Value::Text(shape))));
     values.extend(settings.pairs.map(|pairs| (Parameter::Pairs, number(pairs))));
     values.extend(settings.hub.clone().map(|hub| (Parameter::Hub, Value::Text(hub))));
     values
+}
+
+/// The settings that a run's description names just as a key does.
+fn workload_values(settings: &Settings) -> Vec<(Parameter, Value)> {
+    let (files, number) = (&settings.files, |count: usize| Value::Number(count as u64));
+    let hints = BTreeSet::from_iter(files.hints.iter().map(|(key, value)| format!("{key}={value}")));
+    let values = [
+        (Parameter::Threads, Some(number(settings.crew))),
+        (Parameter::Queue, Some(number(settings.queue))),
+        (Parameter::Seed, Some(Value::Number(settings.seed))),
+        (Parameter::Groups, Some(number(settings.groups))),
+        (Parameter::Folder, files.folder.as_ref().map(|folder| Value::Text(folder.display().to_string()))),
+        (Parameter::Interleaved, files.interleaved.map(number)),
+        (Parameter::Hints, (!hints.is_empty()).then(|| Value::Text(Vec::from_iter(hints).join(",")))),
+    ];
+    values.into_iter().filter_map(|(parameter, value)| Some((parameter, value?))).collect()
 }
 
 impl Settings {
@@ -87,6 +107,7 @@ impl Settings {
             (self.large_count, "large-count calls"),
             (self.in_place, "in place"),
             (self.separate_buffers, "a buffer for each message"),
+            (self.files.one_per_rank, Parameter::FilePerRank.label()),
         ];
         let default = Self::default();
         let [source, destination] = self.places().map(|place| place.name());
@@ -117,10 +138,13 @@ impl Settings {
             self.synchronization.map(|mode| format!("synchronization {}", mode.name().replace('_', ""))),
         ];
         let switches = switches.into_iter().filter(|&(is_on, _)| is_on).map(|(_, phrase)| phrase.to_owned());
+        let changed =
+            workload_values(self).into_iter().filter(|value| !workload_values(&default).contains(value));
         [sampling]
             .into_iter()
             .chain(switches)
             .chain(values.into_iter().flatten())
+            .chain(changed.map(|(parameter, value)| format!("{} {value}", parameter.label())))
             .collect::<Vec<_>>()
             .join("; ")
     }

@@ -70,7 +70,18 @@ impl Plan {
     }
 
     pub(super) fn check_ranks_named(&self, ranks: usize) -> Result<()> {
+        let groups = self.settings.groups;
+        if groups > 1 && (!ranks.is_multiple_of(groups) || ranks < 2 * groups) {
+            return Err(Error::usage(format!(
+                "--groups {groups} needs equal groups of at least 2 ranks, but this job has {ranks}"
+            )));
+        }
+        let ranks = ranks / groups;
         match (self.settings.root, self.settings.pairs) {
+            (Root::Fixed(root), _) if root >= ranks && groups > 1 => Err(Error::usage(format!(
+                "-k names rank {root}, but each group has ranks 0 to {}",
+                ranks - 1
+            ))),
             (Root::Fixed(root), _) if root >= ranks => {
                 Err(Error::usage(format!("-k names rank {root}, but this job has ranks 0 to {}", ranks - 1)))
             }

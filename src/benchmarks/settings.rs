@@ -19,6 +19,8 @@ pub mod limits {
     pub const DIMENSIONS: usize = 16;
     pub const NEIGHBORS: usize = 100_000;
     pub const INDEX_BLOCKS: usize = 10_000;
+    /// Each waiting message has a tag of its own, and every library has 32,767.
+    pub const QUEUE: usize = 30_000;
     pub const FILE_BYTES: u64 = 64 << 20;
 }
 
@@ -93,6 +95,16 @@ pub struct Accelerator {
     pub ends: Option<[Place; 2]>,
 }
 
+/// How the benchmarks of MPI-IO lay out their files.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Files {
+    pub folder: Option<PathBuf>,
+    pub one_per_rank: bool,
+    /// The bytes of a block, if the ranks' blocks alternate in a shared file.
+    pub interleaved: Option<usize>,
+    pub hints: Vec<(String, String)>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub method: Method,
@@ -131,7 +143,14 @@ pub struct Settings {
     /// Threads or forked processes, of the sender and of the receiver.
     pub helpers: Option<[usize; 2]>,
     pub partitions: usize,
+    /// Threads that work at once on a rank.
+    pub crew: usize,
+    /// Messages that wait to be matched.
+    pub queue: usize,
+    pub seed: u64,
 
+    /// Collectives that run at once, each among its own ranks.
+    pub groups: usize,
     pub in_place: bool,
     pub root: Root,
     pub test_calls: usize,
@@ -139,6 +158,8 @@ pub struct Settings {
 
     pub window_kind: Option<WindowKind>,
     pub synchronization: Option<Synchronization>,
+
+    pub files: Files,
 }
 
 impl Default for Settings {
@@ -172,12 +193,17 @@ impl Default for Settings {
             hub: None,
             helpers: None,
             partitions: 8,
+            crew: 2,
+            queue: 1024,
+            seed: 1,
+            groups: 1,
             in_place: false,
             root: Root::Fixed(0),
             test_calls: 0,
             topology: Topology::Grid { dimensions: 1, radius: 1 },
             window_kind: None,
             synchronization: None,
+            files: Files::default(),
         }
     }
 }
@@ -200,6 +226,11 @@ pub enum Setting {
     Threads,
     Children,
     Partitions,
+    Crew,
+    Queue,
+    Seed,
+    Groups,
+    Files,
     /// The memory limit, the start by the clock, and the spread over the ranks.
     Collective,
     InPlace,
@@ -246,6 +277,11 @@ impl Settings {
             Hub: hub;
             Threads | Children: helpers;
             Partitions: partitions;
+            Crew: crew;
+            Queue: queue;
+            Seed: seed;
+            Groups: groups;
+            Files: files;
             Collective: memory_limit, start_by_clock;
             InPlace: in_place;
             Root: root;
@@ -263,6 +299,15 @@ impl Settings {
 
     pub fn uses_gpu_memory(&self) -> bool {
         self.places() != [Place::Host; 2]
+    }
+
+    /// For a benchmark to which a GPU's memory means nothing.
+    pub fn require_host_memory(&self) -> Result<()> {
+        if self.uses_gpu_memory() {
+            Err(Error::usage("it works on host memory only; leave out -d"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether single iterations are to be seen. A batch would average the slow ones away.

@@ -115,7 +115,8 @@ impl Sweeper<'_> {
         let (plan, context, payload) = (self.plan, self.context, self.setup.payload(case, size)?);
         let schedule = plan.schedule(size, Some(context.job.clock_cost));
         let trial = Trial { context, payload: &payload, op: case.op.unwrap_or(Op::Sum), window, schedule };
-        let Measurement { timing, metric, findings, overlap, congestion } = (self.measure)(&trial)?;
+        let Measurement { timing, metric, findings, overlap, congestion, beside, note } =
+            (self.measure)(&trial)?;
 
         let transmitted = payload.transmitted_bytes();
         payload.free()?;
@@ -125,6 +126,8 @@ impl Sweeper<'_> {
         }
         row.transmitted = (self.setup.is_shaped() || transmitted != size).then_some(transmitted as u64);
         (row.overlap, row.congestion) = (overlap, congestion);
+        row.beside = beside.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        row.note = note.map(Into::into);
         row.slowest_pair = self.slowest_pair(&timing, metric);
         // Elsewhere only some of the ranks read the clock.
         row.ranks = row.ranks.filter(|_| matches!(plan.benchmark.ranks, Ranks::Any | Ranks::All));

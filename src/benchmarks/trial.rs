@@ -1,6 +1,6 @@
 //! One benchmark at one size: what its traffic is given, and what it gives back.
 
-use mpimark_results::{Congestion, Overlap};
+use mpimark_results::{Congestion, Overlap, stats};
 
 use super::metric::Metric;
 use super::ranks::Link;
@@ -42,11 +42,25 @@ pub struct Measurement {
     pub findings: Findings,
     pub overlap: Option<Overlap>,
     pub congestion: Option<Congestion>,
+    /// As [`Row::beside`](mpimark_results::Row::beside).
+    pub beside: Vec<(&'static str, f64)>,
+    pub note: Option<&'static str>,
 }
 
 impl Measurement {
     pub fn new(timing: Timing, metric: Metric, findings: Findings) -> Self {
-        Self { timing, metric, findings, overlap: None, congestion: None }
+        Self { timing, metric, findings, overlap: None, congestion: None, beside: Vec::new(), note: None }
+    }
+
+    /// The median time of an iteration.
+    pub fn seconds(&self) -> f64 {
+        stats::median(&self.timing.samples).unwrap_or(0.0)
+    }
+
+    /// Takes in another pass over the same row: its median under this name, and any wrong data that it found.
+    pub fn set_beside(&mut self, name: &'static str, other: Self) {
+        self.beside.push((name, other.metric.value(other.seconds())));
+        self.findings.mismatches.splice(0..0, other.findings.mismatches);
     }
 }
 
@@ -70,6 +84,22 @@ impl<'a> Trial<'a> {
         let timing = Schedule { clock_cost, ..self.schedule }
             .follow(comm, &mut |stage| timing_loop.run(workload, stage))?;
         Ok(Measurement::new(timing, metric, timing_loop.findings))
+    }
+
+    /// The same with each iteration timed by itself, for a workload that prepares each.
+    pub fn unbatched(&self) -> Self {
+        Self { schedule: Schedule { clock_cost: None, ..self.schedule }, ..*self }
+    }
+
+    /// As many as were asked for, or the most below that into which the elements divide.
+    pub fn partitions(&self) -> usize {
+        (1..=self.context.settings.partitions)
+            .rfind(|&count| self.payload.elements().is_multiple_of(count))
+            .unwrap_or(1)
+    }
+
+    pub fn validates(&self) -> bool {
+        self.context.settings.validation.is_some()
     }
 
     pub fn regions(&self) -> Regions<'a> {

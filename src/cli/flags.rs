@@ -280,6 +280,56 @@ pub static FLAGS: &[Flag] = &[
         set: set!(|text| settings.partitions = number(text, 1..=limits::PARTITIONS)?),
     },
 
+    Flag {
+        short: None, long: "threads", takes: Value("N"), reach: Everywhere,
+        setting: Some(Setting::Crew),
+        help: |subject| format!("Threads that work at once on a rank [default: {}]", subject.defaults().crew),
+        set: set!(|text| settings.crew = number(text, 1..=limits::THREADS)?),
+    },
+    Flag {
+        short: None, long: "queue", takes: Value("N"), reach: Everywhere,
+        setting: Some(Setting::Queue),
+        help: |subject| format!("Messages that wait to be matched [default: {}]", subject.defaults().queue),
+        set: set!(|text| settings.queue = number(text, 0..=limits::QUEUE)?),
+    },
+    Flag {
+        short: None, long: "seed", takes: Value("N"), reach: Everywhere,
+        setting: Some(Setting::Seed),
+        help: |subject| format!("Draw other random pairs [default: {}]", subject.defaults().seed),
+        set: set!(|text| settings.seed = number(text, 0..=u64::MAX)?),
+    },
+    Flag {
+        short: None, long: "groups", takes: Value("K"), reach: OwnMethod,
+        setting: Some(Setting::Groups),
+        help: |_| "Run a collective in K groups of consecutive ranks at once [default: 1]".into(),
+        set: set!(|text| settings.groups = number(text, 1..=i32::MAX as usize / 2)?),
+    },
+
+    Flag {
+        short: None, long: "scratch", takes: Value("DIR"), reach: Everywhere,
+        setting: Some(Setting::Files),
+        help: |_| "The folder for the files, none of which stays [default: the working folder]".into(),
+        set: set!(|text| settings.files.folder = Some(text.into())),
+    },
+    Flag {
+        short: None, long: "file-per-rank", takes: Nothing, reach: Everywhere,
+        setting: Some(Setting::Files),
+        help: |_| "Give each rank a file of its own [default: one shared file]".into(),
+        set: set!(settings.files.one_per_rank = true),
+    },
+    Flag {
+        short: None, long: "interleave", takes: Value("BYTES"), reach: Everywhere,
+        setting: Some(Setting::Files),
+        help: |_| "Alternate the ranks' data in blocks of this size, through a view [default: contiguous]".into(),
+        set: set!(|text| settings.files.interleaved = Some(values::block(text)?)),
+    },
+    Flag {
+        short: None, long: "hint", takes: Value("KEY=VALUE"), reach: Everywhere,
+        setting: Some(Setting::Files),
+        help: |_| "A hint for MPI_File_open, such as striping_factor=8; may be repeated".into(),
+        set: |options, text| values::hint(text).map(|hint| options.settings.files.hints.push(hint)),
+    },
+
     // OMB gives -t four meanings under one long name.
     Flag {
         short: Some('t'), long: "num-test-calls", takes: Value("N"), reach: OneBenchmark,

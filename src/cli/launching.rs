@@ -19,7 +19,7 @@ const SELECTION: Subject = Subject { benchmark: None, method: Method::Own };
 
 #[derive(Args)]
 pub struct LaunchOptions {
-    /// Names, globs, or families such as pt2pt, collective and one-sided [default: all]
+    /// Names, globs, or families such as pt2pt, collective and one-sided [default: all but io]
     #[arg(value_name = "PATTERN")]
     pub patterns: Vec<String>,
     #[command(flatten)]

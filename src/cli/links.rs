@@ -6,16 +6,14 @@ use clap::Args;
 use mpimark_results::links::{MOST_HOSTS, TOLERANCE};
 
 use super::launching::HostOptions;
-use super::values::{Parsed, bytes, number};
+use super::values::{Parsed, block, number};
 use super::verdicts::VerdictOptions;
-
-const LARGEST_MESSAGE: usize = 1 << 30;
 
 #[derive(Args)]
 #[command(mut_arg("ranks", |ranks| ranks.help("Ranks to start; one on each host takes part [default: one on each host]")))]
 pub struct LinksRequest {
     /// The bytes of a message in the bandwidth test [default: 1M, or the size that --limits names]
-    #[arg(short = 'm', long, value_name = "SIZE", value_parser = size)]
+    #[arg(short = 'm', long, value_name = "SIZE", value_parser = block)]
     pub message_size: Option<usize>,
     /// How far below the typical bandwidth a link counts as slow
     #[arg(long, value_name = "PERCENT", default_value_t = TOLERANCE * 100.0, value_parser = percent)]
@@ -30,11 +28,6 @@ pub struct LinksRequest {
     pub verdicts: VerdictOptions,
     #[command(flatten)]
     pub hosts: HostOptions,
-}
-
-fn size(text: &str) -> Parsed<usize> {
-    let size = bytes(text).ok().filter(|size| (1..=LARGEST_MESSAGE).contains(size));
-    size.ok_or_else(|| format!("expected one size from 1 to 1G, such as 4M, not {text:?}"))
 }
 
 pub fn percent(text: &str) -> Parsed<f64> {

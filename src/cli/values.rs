@@ -44,6 +44,18 @@ pub fn bytes(text: &str) -> Parsed<usize> {
     within.ok_or_else(|| format!("{text} is past the limit of {} GiB", limits::SIZE >> 30))
 }
 
+pub fn block(text: &str) -> Parsed<usize> {
+    let size = bytes(text).ok().filter(|size| (1..=1 << 30).contains(size));
+    size.ok_or_else(|| format!("expected one size from 1 to 1G, such as 4M, not {text:?}"))
+}
+
+pub fn hint(text: &str) -> Parsed<(String, String)> {
+    let parts = text.split_once('=').map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()));
+    parts
+        .filter(|(key, value)| !key.is_empty() && !value.is_empty())
+        .ok_or_else(|| "expected KEY=VALUE".into())
+}
+
 /// `MAX`, `MIN:MAX`, `MIN:`, `:MAX` or `MIN:MAX:FACTOR`.
 pub fn sizes(text: &str) -> Parsed<Sizes> {
     let bound = |text: &str| (!text.trim().is_empty()).then(|| bytes(text)).transpose();

@@ -10,4 +10,4 @@ pub use clock::clock_cost;
 pub use progress::{Pulse, on_progress};
 pub use samples::{Samples, Timing, percentile_over_ranks};
 pub use schedule::{Goal, Length, Schedule, Stage};
-pub use timing_loop::{Conditions, Protocol, TimingLoop, Workload};
+pub use timing_loop::{Conditions, Dataless, Protocol, TimingLoop, Workload};

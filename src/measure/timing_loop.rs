@@ -35,6 +35,28 @@ pub trait Workload {
     fn buffers(&self) -> Vec<Buffer>;
 }
 
+/// Calls that carry no data. If they owe anything else, their benchmark checks that itself.
+pub struct Dataless<F>(pub F);
+
+impl<F: FnMut() -> Result<()>> Workload for Dataless<F> {
+    #[inline]
+    fn run(&mut self) -> Result<()> {
+        self.0()
+    }
+
+    fn fill(&mut self, _: Round) -> Result<()> {
+        Ok(())
+    }
+
+    fn verify(&mut self, _: &mut Findings) -> Result<()> {
+        Ok(())
+    }
+
+    fn buffers(&self) -> Vec<Buffer> {
+        Vec::new()
+    }
+}
+
 /// What a benchmark's method puts around each iteration.
 #[derive(Clone, Copy, Default)]
 pub struct Protocol {
@@ -44,6 +66,12 @@ pub struct Protocol {
     pub barrier_after: bool,
     /// Other ranks do not keep step with this one, so it must not wait for them in a barrier.
     pub unaccompanied: bool,
+}
+
+impl Protocol {
+    /// Every rank reads the clock, and nothing stands between the iterations.
+    pub const BACK_TO_BACK: Self =
+        Self { timer: true, barriers_before: 0, barrier_after: false, unaccompanied: false };
 }
 
 /// What the user adds to the method.

@@ -64,6 +64,34 @@ impl<'env> Epoch<'env> {
         }
     }
 
+    /// `MPI_Rput` and its wait, after which the origin's buffer is free again.
+    #[inline]
+    pub fn put_by_request(&self, origin: &'env Message, target: Target) -> Result<()> {
+        let ((rank, at), (data, kind), window) =
+            (self.aim(target, origin, &[])?, origin.parts(), self.window.raw);
+        // SAFETY: both ends hold the payload, and the message outlives the epoch.
+        unsafe {
+            let mut request = ffi::RSMPI_REQUEST_NULL;
+            call_counted!(origin.payload, |n| MPI_Rput
+                / MPI_Rput_c(data, n, kind, rank, at, n, kind, window, &mut request))?;
+            call!(MPI_Wait(&mut request, ffi::RSMPI_STATUS_IGNORE))
+        }
+    }
+
+    /// `MPI_Rget` and its wait.
+    #[inline]
+    pub fn get_by_request(&self, result: &'env Message, target: Target) -> Result<()> {
+        let ((rank, at), (data, kind), window) =
+            (self.aim(target, result, &[])?, result.parts(), self.window.raw);
+        // SAFETY: both ends hold the payload, and the message outlives the epoch.
+        unsafe {
+            let mut request = ffi::RSMPI_REQUEST_NULL;
+            call_counted!(result.payload, |n| MPI_Rget
+                / MPI_Rget_c(data, n, kind, rank, at, n, kind, window, &mut request))?;
+            call!(MPI_Wait(&mut request, ffi::RSMPI_STATUS_IGNORE))
+        }
+    }
+
     #[inline]
     pub fn accumulate(&self, origin: &'env Message, op: Op, target: Target) -> Result<()> {
         let ((rank, at), (data, kind), window) =
@@ -125,6 +153,20 @@ impl<'env> Epoch<'env> {
     pub fn flush(&self, target: usize) -> Result<()> {
         // SAFETY: the window is live.
         unsafe { call!(MPI_Win_flush(narrow(target)?, self.window.raw)) }
+    }
+
+    /// Completes them at every rank.
+    #[inline]
+    pub fn flush_all(&self) -> Result<()> {
+        // SAFETY: the window is live.
+        unsafe { call!(MPI_Win_flush_all(self.window.raw)) }
+    }
+
+    /// Makes this rank's loads and stores and other ranks' accesses see each other.
+    #[inline]
+    pub fn sync(&self) -> Result<()> {
+        // SAFETY: the window is live.
+        unsafe { call!(MPI_Win_sync(self.window.raw)) }
     }
 
     /// Completes them at this rank only.

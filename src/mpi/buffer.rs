@@ -200,6 +200,17 @@ impl Buffer {
         Ok(())
     }
 
+    /// Plain stores of all of `source`, which like this buffer lies on the host.
+    #[inline]
+    pub fn store(&self, source: &Self) -> Result<()> {
+        if !self.is_on_host() || !source.is_on_host() {
+            return Err(Error::bug("the host cannot copy a GPU's memory"));
+        }
+        // SAFETY: both ranges are inside their buffers, which no slice refers to.
+        unsafe { self.locate(0, source.len)?.copy_from(source.start, source.len) };
+        Ok(())
+    }
+
     pub fn is_on_host(&self) -> bool {
         !matches!(self.memory.owner, Owner::Gpu(_))
     }

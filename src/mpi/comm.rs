@@ -119,9 +119,34 @@ impl Comm<'_> {
     /// The same in the order of their keys. Collective.
     pub fn split_in_order(&self, colour: usize, key: usize) -> Result<Comm<'_>> {
         // SAFETY: the communicator is live, and MPI writes the handle.
+        self.derive(|raw| unsafe { call!(PMPI_Comm_split(self.raw, narrow(colour)?, narrow(key)?, raw)) })
+    }
+
+    /// Collective.
+    pub fn duplicate(&self) -> Result<Comm<'_>> {
+        // SAFETY: the communicator is live, and MPI writes the handle.
+        self.derive(|raw| unsafe { call!(MPI_Comm_dup(self.raw, raw)) })
+    }
+
+    /// The even ranks, or the odd ones. Unlike [`Self::split`], it is a call under test. Collective.
+    pub fn every_other(&self) -> Result<Comm<'_>> {
+        // SAFETY: the communicator is live, and MPI writes the handle.
+        self.derive(|raw| unsafe { call!(MPI_Comm_split(self.raw, (self.rank % 2) as c_int, 0, raw)) })
+    }
+
+    /// The ranks that can share memory with this one. Collective.
+    pub fn on_host(&self) -> Result<Comm<'_>> {
+        // SAFETY: the communicator is live, and MPI writes the handle.
+        self.derive(|raw| unsafe {
+            call!(MPI_Comm_split_type(self.raw, ffi::RSMPI_COMM_TYPE_SHARED, 0, ffi::RSMPI_INFO_NULL, raw))
+        })
+    }
+
+    fn derive(&self, make: impl FnOnce(&mut ffi::MPI_Comm) -> Result<()>) -> Result<Comm<'_>> {
+        // SAFETY: `make` has MPI write a new communicator, and MPI runs for as long as `self` lives.
         unsafe {
             let mut raw = ffi::RSMPI_COMM_NULL;
-            call!(PMPI_Comm_split(self.raw, narrow(colour)?, narrow(key)?, &mut raw))?;
+            make(&mut raw)?;
             Comm::adopt(raw)
         }
     }

@@ -23,14 +23,26 @@ impl Info {
 
     /// # Safety
     /// The promise above is kept.
-    pub unsafe fn with(key: &CStr, value: &CStr) -> Result<Self> {
-        // SAFETY: MPI writes the handle and copies the two strings.
+    pub unsafe fn new() -> Result<Self> {
+        // SAFETY: MPI writes the handle.
         unsafe {
             let mut raw = ffi::RSMPI_INFO_NULL;
             call!(MPI_Info_create(&mut raw))?;
-            call!(MPI_Info_set(raw, key.as_ptr(), value.as_ptr()))?;
             Ok(Self::adopt(raw))
         }
+    }
+
+    /// # Safety
+    /// The promise above is kept.
+    pub unsafe fn with(key: &CStr, value: &CStr) -> Result<Self> {
+        // SAFETY: by the caller's promise.
+        let info = unsafe { Self::new()? };
+        info.set(key, value).map(|()| info)
+    }
+
+    pub fn set(&self, key: &CStr, value: &CStr) -> Result<()> {
+        // SAFETY: the handle is live, and MPI copies the two strings.
+        unsafe { call!(MPI_Info_set(self.0, key.as_ptr(), value.as_ptr())) }
     }
 
     pub fn get(&self, key: &CStr) -> Result<Option<String>> {

@@ -94,6 +94,38 @@ impl<'mpi> Payload<'mpi> {
         Ok(Self { elements, shape: Some(shape.clone()), datatype, ..Self::new(element, 1, large)? })
     }
 
+    /// One item of a subarray type, whose buffer is the whole array. Each dimension has its length and the part
+    /// that is sent. Needs [`Self::free`].
+    pub fn subarray(&self, _running: &'mpi Comm, dimensions: &[(usize, Range<usize>)]) -> Result<Self> {
+        let column = |pick: fn(&(usize, Range<usize>)) -> usize| -> Result<Vec<c_int>> {
+            dimensions.iter().map(|dimension| narrow(pick(dimension))).collect()
+        };
+        let (lengths, parts, starts) =
+            (column(|it| it.0)?, column(|it| it.1.len())?, column(|it| it.1.start)?);
+        if dimensions.iter().any(|(length, part)| part.end > *length) {
+            return Err(Error::bug("a subarray reaches past its array"));
+        }
+        let (base, mut datatype, count) =
+            (self.element.raw(), self.element.raw(), narrow::<c_int>(dimensions.len())?);
+        // SAFETY: each array has an entry for each dimension, and MPI writes the handle.
+        unsafe {
+            let order = ffi::mpimark_ORDER_C;
+            call!(MPI_Type_create_subarray(
+                count,
+                lengths.as_ptr(),
+                parts.as_ptr(),
+                starts.as_ptr(),
+                order,
+                base,
+                &mut datatype
+            ))?;
+            call!(MPI_Type_commit(&mut datatype))?;
+        }
+        let one = Self::new(self.element, 1, matches!(self.count, Count::Large(_)))?.placed(self.place);
+        let elements = dimensions.iter().map(|(length, _)| length).product();
+        Ok(Self { elements, shape: Some(Shape::Contiguous), datatype, ..one })
+    }
+
     /// The same payload, for buffers in another kind of memory than the host's.
     pub fn placed(self, place: Place) -> Self {
         Self { place, ..self }

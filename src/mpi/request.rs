@@ -6,7 +6,9 @@
 
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
+use std::sync::{PoisonError, RwLock};
 
+use super::comm::Comm;
 use super::ffi::{self, narrow};
 use crate::error::{Error, Result};
 
@@ -94,8 +96,13 @@ impl<Memory> Requests<Memory> {
 
     /// Frees the requests that outlast their completion: the persistent ones.
     pub fn free(mut self) -> Result<()> {
+        self.release()
+    }
+
+    /// The same, and keeps the memory for new ones.
+    pub fn release(&mut self) -> Result<()> {
         for handle in self.idle()?.1 {
-            // SAFETY: the handle is idle or null, and ends with `self`.
+            // SAFETY: the handle is idle or null, and MPI makes it null.
             unsafe {
                 if *handle != ffi::RSMPI_REQUEST_NULL {
                     call!(MPI_Request_free(handle))?;
@@ -147,10 +154,45 @@ impl InFlight<'_> {
     /// Marks one partition of a partitioned send as ready.
     #[inline]
     pub fn ready(&mut self, partition: usize) -> Result<()> {
-        if partition >= self.0.partitions {
+        Partitioned(self.0.raw[0], self.0.partitions).ready(partition)
+    }
+
+    /// Lets other threads mark its partitions while `work` runs.
+    pub fn lend(&mut self, partitions: &Partitions, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let set = |request| *partitions.0.write().unwrap_or_else(PoisonError::into_inner) = request;
+        set(Some(Partitioned(self.0.raw[0], self.0.partitions)));
+        let outcome = work();
+        set(None);
+        outcome
+    }
+}
+
+/// An active request, and how many partitions it has.
+#[cfg_attr(not(has_mpi_pready), allow(dead_code))]
+struct Partitioned(ffi::MPI_Request, usize);
+// SAFETY: other threads reach it only through `Partitions::ready`, which needs a communicator of their own.
+unsafe impl Send for Partitioned {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Partitioned {}
+
+impl Partitioned {
+    #[inline]
+    fn ready(&self, partition: usize) -> Result<()> {
+        if partition >= self.1 {
             return Err(Error::bug("a request has no such partition"));
         }
         // SAFETY: the request is live.
-        unsafe { call!(MPI_Pready(narrow::<c_int>(partition)?, self.0.raw[0])) }
+        unsafe { call!(MPI_Pready(narrow::<c_int>(partition)?, self.0)) }
+    }
+}
+
+/// Where threads find the partitioned send that is in flight, if one is.
+#[derive(Default)]
+pub struct Partitions(RwLock<Option<Partitioned>>);
+
+impl Partitions {
+    pub fn ready(&self, _this_thread: &Comm, partition: usize) -> Result<()> {
+        let request = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        request.as_ref().map_or(Ok(()), |request| request.ready(partition))
     }
 }

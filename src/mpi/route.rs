@@ -1,6 +1,6 @@
 //! A message between two ranks, and the calls that complete it at once.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 
 use super::comm::Comm;
 use super::ffi::{self, narrow};
@@ -19,6 +19,12 @@ pub struct Route<'a> {
 impl<'a> Route<'a> {
     pub fn new(comm: &'a Comm<'a>, message: Message<'a>, peer: usize, tag: c_int) -> Result<Self> {
         Ok(Self { comm, message, peer: narrow(peer)?, tag })
+    }
+
+    /// The same for a receive that names no source.
+    pub fn with_any_source(self) -> Self {
+        // SAFETY: this constant is never written.
+        Self { peer: unsafe { ffi::RSMPI_ANY_SOURCE }, ..self }
     }
 
     pub fn message(&self) -> &Message<'a> {
@@ -69,13 +75,45 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// `MPI_Isendrecv` and its wait: sends this route's message while receiving one like it.
+    /// `MPI_Sendrecv`: sends this route's message while receiving one like it.
     #[inline]
-    pub fn exchange(&self, incoming: &Self) -> Result<()> {
-        let ((out, datatype), (into, _)) = (self.message.parts(), incoming.message.parts());
+    pub fn send_and_receive(&self, incoming: &Self) -> Result<()> {
+        let ((out, datatype), into) = (self.message.parts(), self.room_in(incoming)?);
+        let (to, from, comm) = (self.peer, incoming.peer, self.comm.raw);
+        // SAFETY: both buffers hold the payload.
+        unsafe {
+            let status = ffi::RSMPI_STATUS_IGNORE;
+            call_counted!(self.message.payload, |n| MPI_Sendrecv
+                / MPI_Sendrecv_c(
+                    out,
+                    n,
+                    datatype,
+                    to,
+                    self.tag,
+                    into,
+                    n,
+                    datatype,
+                    from,
+                    incoming.tag,
+                    comm,
+                    status
+                ))
+        }
+    }
+
+    /// The other route's buffer, if it holds this one's payload.
+    #[inline]
+    fn room_in(&self, incoming: &Self) -> Result<*mut c_void> {
         if incoming.message.buffer().len() < self.message.payload.room(1) {
             return Err(Error::bug("the two messages of an exchange differ in size"));
         }
+        Ok(incoming.message.parts().0)
+    }
+
+    /// `MPI_Isendrecv` and its wait: sends this route's message while receiving one like it.
+    #[inline]
+    pub fn exchange(&self, incoming: &Self) -> Result<()> {
+        let ((out, datatype), into) = (self.message.parts(), self.room_in(incoming)?);
         // SAFETY: both buffers hold the payload, and the request completes before they are released.
         unsafe {
             let (mut request, comm) = (ffi::RSMPI_REQUEST_NULL, self.comm.raw);

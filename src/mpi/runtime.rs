@@ -68,6 +68,15 @@ impl Runtime {
         self.session.as_ref().ok_or_else(|| Error::bug("MPI was not started through a session"))
     }
 
+    /// Does `work` on a communicator of all ranks, in a further session that ends afterwards. Collective.
+    pub fn in_new_session(&self, work: impl FnOnce(&Comm) -> Result<()>) -> Result<()> {
+        let session = Session::init(Threads::Single)?;
+        // SAFETY: the communicator is new, and is freed before its session ends.
+        let comm = unsafe { Comm::adopt(session.communicator(c"mpi://WORLD")?)? };
+        work(&comm)?;
+        comm.free().and_then(|()| session.finalize())
+    }
+
     /// How long the library took to start on this rank.
     pub fn startup_time(&self) -> Duration {
         self.startup_time

@@ -18,6 +18,7 @@
     X(MPI_Datatype, C_LONG_DOUBLE_COMPLEX)                                                         \
     X(MPI_Op, REPLACE) X(MPI_Op, NO_OP)                                                            \
     X(int, LOCK_SHARED) X(int, LOCK_EXCLUSIVE)                                                     \
+    X(int, MODE_CREATE) X(int, MODE_EXCL) X(int, MODE_RDWR) X(int, ORDER_C)                        \
     X(MPI_T_enum, T_ENUM_NULL)                                                                     \
     X(void *, IN_PLACE)
 

@@ -19,6 +19,8 @@ pub enum WindowKind {
     Dynamic,
     /// `Create` on memory from `MPI_Alloc_mem`, which users cannot name.
     CreateLockable,
+    /// Among the ranks of one host. Users cannot name it either.
+    Shared,
 }
 
 impl WindowKind {
@@ -36,7 +38,7 @@ impl WindowKind {
     }
 
     fn has_library_memory(self) -> bool {
-        matches!(self, Self::Allocate | Self::CreateLockable)
+        matches!(self, Self::Allocate | Self::CreateLockable | Self::Shared)
     }
 
     /// The procedure that makes such a window, then the others that it needs.
@@ -44,6 +46,7 @@ impl WindowKind {
         match self {
             Self::Create | Self::CreateLockable => &["MPI_Win_create"],
             Self::Allocate => &["MPI_Win_allocate"],
+            Self::Shared => &["MPI_Win_allocate_shared", "MPI_Win_shared_query"],
             Self::Dynamic => &["MPI_Win_create_dynamic", "MPI_Win_attach", "MPI_Win_detach"],
         }
     }
@@ -52,7 +55,8 @@ impl WindowKind {
 /// What one rank exposes.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Exposure {
-    rank: usize,
+    /// `None` if all ranks expose the same.
+    rank: Option<usize>,
     /// The displacement of its first byte: an address in a dynamic window, otherwise zero.
     base: ffi::MPI_Aint,
     len: usize,
@@ -63,7 +67,11 @@ pub struct Window<'a> {
     pub(super) comm: &'a Comm<'a>,
     kind: WindowKind,
     memory: Buffer,
-    target: Exposure,
+    /// The displacement of the first byte of `memory`.
+    base: ffi::MPI_Aint,
+    target: Option<Exposure>,
+    /// Another rank's memory in a shared window.
+    borrowed: Option<Buffer>,
     live: bool,
 }
 
@@ -82,6 +90,45 @@ impl<'a> Window<'a> {
         target: usize,
         place: Place,
     ) -> Result<Self> {
+        let mut window = Self::closed(comm, kind, len, place)?;
+        let all = comm.gather(&(Exposure { rank: Some(comm.rank()), base: window.base, len }, target))?;
+        let wanted =
+            Vec::from_iter(all.iter().map(|&(_, target)| all.get(target).map(|&(exposure, _)| exposure)));
+        window.target =
+            Some(comm.scatter(&wanted)?.ok_or_else(|| Error::bug("a window's target is no rank"))?);
+        // No rank may reach into memory that its owner is still zeroing.
+        comm.meet()?;
+        Ok(window)
+    }
+
+    /// Lets this rank's accesses go to any rank, as far as the smallest memory reaches. Collective.
+    pub fn open_to_all(mut self) -> Result<Self> {
+        if self.kind == WindowKind::Dynamic {
+            return Err(Error::bug("each rank has its own address in a dynamic window"));
+        }
+        let len = -self.comm.max(-(self.memory.len() as f64))? as usize;
+        self.target = Some(Exposure { rank: None, base: 0, len });
+        Ok(self)
+    }
+
+    /// Another rank's memory in a shared window, for plain loads and stores. It is zeroed again. Collective.
+    pub fn borrow_memory_of(&mut self, rank: usize) -> Result<Buffer> {
+        if self.kind != WindowKind::Shared || self.borrowed.is_some() {
+            return Err(Error::bug("only a shared window lends memory, and only one rank's"));
+        }
+        let (mut len, mut start): (ffi::MPI_Aint, *mut c_void) = (0, null_mut());
+        self.comm.meet()?;
+        // SAFETY: MPI writes three values, and the memory stays until the window is freed, which checks its views.
+        let memory = unsafe {
+            call!(MPI_Win_shared_query(self.raw, narrow(rank)?, &mut len, &mut 0, (&raw mut start).cast()))?;
+            Buffer::of_library(start, len as usize)
+        };
+        self.comm.meet()?;
+        Ok(self.borrowed.insert(memory).clone())
+    }
+
+    /// A window with no traffic but the library's own. No access can be made until it is opened. Collective.
+    pub fn closed(comm: &'a Comm<'a>, kind: WindowKind, len: usize, place: Place) -> Result<Self> {
         if kind.has_library_memory() && place != Place::Host {
             return Err(Error::bug("MPI allocates only host memory"));
         }
@@ -100,9 +147,15 @@ impl<'a> Window<'a> {
                     call!(MPI_Win_create(memory.pointer(), size, 1, info, comm.raw, &mut raw))?
                 }
                 WindowKind::Dynamic => call!(MPI_Win_create_dynamic(info, comm.raw, &mut raw))?,
-                WindowKind::Allocate => {
+                WindowKind::Allocate | WindowKind::Shared => {
                     let mut start: *mut c_void = null_mut();
-                    call!(MPI_Win_allocate(size, 1, info, comm.raw, (&raw mut start).cast(), &mut raw))?;
+                    let answer = (&raw mut start).cast();
+                    match kind {
+                        WindowKind::Shared => {
+                            call!(MPI_Win_allocate_shared(size, 1, info, comm.raw, answer, &mut raw))?
+                        }
+                        _ => call!(MPI_Win_allocate(size, 1, info, comm.raw, answer, &mut raw))?,
+                    }
                     if len > 0 {
                         memory = Buffer::of_library(start, len);
                     }
@@ -115,13 +168,7 @@ impl<'a> Window<'a> {
             }
             raw
         };
-        let all = comm.gather(&(Exposure { rank: comm.rank(), base, len }, target))?;
-        let wanted =
-            Vec::from_iter(all.iter().map(|&(_, target)| all.get(target).map(|&(exposure, _)| exposure)));
-        let target = comm.scatter(&wanted)?.ok_or_else(|| Error::bug("a window's target is no rank"))?;
-        // No rank may reach into memory that its owner is still zeroing.
-        comm.meet()?;
-        Ok(Self { raw, comm, kind, memory, target, live: true })
+        Ok(Self { raw, comm, kind, memory, base, target: None, borrowed: None, live: true })
     }
 
     /// For a check's own calls.
@@ -137,7 +184,9 @@ impl<'a> Window<'a> {
     /// The displacement of `len` bytes at `offset` in `target`'s memory, if they are inside it.
     #[inline]
     pub(super) fn displacement(&self, target: usize, offset: usize, len: usize) -> Result<ffi::MPI_Aint> {
-        let exposed = Some(self.target).filter(|exposure| exposure.rank == target);
+        let exposed = self
+            .target
+            .filter(|exposure| exposure.rank.map_or(target < self.comm.size(), |rank| rank == target));
         match (exposed, offset.checked_add(len)) {
             (Some(exposure), Some(end)) if end <= exposure.len => Ok(match self.kind {
                 // SAFETY: address arithmetic within the attached memory.
@@ -153,7 +202,7 @@ impl<'a> Window<'a> {
 
     /// Collective. No part of [`Self::memory`] may be left in use.
     pub fn free(mut self) -> Result<()> {
-        if !self.memory.is_sole_view() {
+        if !self.borrowed.iter().chain([&self.memory]).all(Buffer::is_sole_view) {
             return Err(Error::bug("a window was freed while its memory was in use"));
         }
         // SAFETY: the handle is live and ends with `self`; no buffer refers to the memory any more.

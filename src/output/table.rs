@@ -119,6 +119,7 @@ impl TableWriter {
                 ]);
             }
         }
+        cells.extend(row.beside.iter().map(|(name, &value)| Some((name.replace('_', " "), figure(value)))));
         cells.extend(
             self.percentiles.iter().map(|p| value(&format!("P{p}"), row.percentiles.get(p).copied())),
         );
@@ -133,6 +134,7 @@ impl TableWriter {
 fn remarks(row: &Row) -> String {
     let remarks = [
         (row.settled == Some(false)).then(|| "unsettled".to_owned()),
+        row.note.clone(),
         row.transmitted.map(|bytes| format!("{bytes} bytes transmitted")),
         row.slowest_pair.as_ref().map(|pair| {
             let ([from, to], [from_host, to_host]) = (pair.ranks, &pair.hosts);

@@ -63,7 +63,7 @@ impl Side {
 #[derive(Clone)]
 pub struct Area<'a> {
     pub name: String,
-    buffer: Buffer,
+    pub(super) buffer: Buffer,
     /// Where it starts in the buffer that MPI was given.
     offset: usize,
     gaps: Option<Gaps<'a>>,

@@ -95,6 +95,12 @@ impl<'a> Regions<'a> {
         }
     }
 
+    /// The memory of the areas that hold data.
+    pub fn buffers(&self) -> Vec<Buffer> {
+        let data = self.regions.iter().filter(|(_, source, _)| !matches!(source, Source::Guard { .. }));
+        data.map(|(area, ..)| area.buffer.clone()).collect()
+    }
+
     /// Prepares every area for a round. Each has data of its own, except that a timed round sends what the
     /// untimed one before it sent. Rewriting a send buffer takes it out of the receiver's cache, which can add
     /// half to a latency, and OMB's reference values are taken without that.

@@ -17,9 +17,9 @@ const THRESHOLD: &str = "5";
     after_help = "Launches are the samples: write each file with `mpimark run --launches 8 -o FILE.json`."
 )]
 pub struct Compare {
-    /// The baseline: mpimark's JSON results, or OMB's text output
+    /// The baseline: mpimark's JSON results, or the text output of OMB or IMB-MPI1
     old: PathBuf,
-    /// The results to judge, in either form
+    /// The results to judge, in any of those forms
     new: PathBuf,
     /// Flag only changes that are shown to be larger than this
     #[arg(long, value_name = "PERCENT", default_value = THRESHOLD, allow_negative_numbers = true)]

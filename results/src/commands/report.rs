@@ -13,7 +13,7 @@ use crate::{file, html, read};
 /// Draw features, checks, links and results on one self-contained HTML page
 #[derive(Args, Debug)]
 pub struct Report {
-    /// JSON from `features`, `check`, `links`, `run` or a benchmark, or OMB's text output
+    /// JSON from `features`, `check`, `links`, `run` or a benchmark, or the text output of OMB or IMB-MPI1
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// The page to write

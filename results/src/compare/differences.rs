@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{ComparedRow, Pair};
 use crate::contrast::{Aspect, NOT_GIVEN, contrast, labels, listed, shortened};
 use crate::groups::grouped;
-use crate::{Key, Measured, Origin, Run};
+use crate::{Key, Measured, Run};
 
 /// Past so many sentences, the others are only counted.
 const SHOWN: usize = 30;
@@ -33,11 +33,15 @@ pub fn differences(old: &Measured, new: &Measured, rows: &[ComparedRow]) -> Vec<
     let distinct = apart.filter(|keys| seen.insert(keys.clone()));
     let mut sentences: Vec<String> = distinct.flat_map(|keys| of_keys(keys.each_ref(), is_mixed)).collect();
     if is_mixed {
-        let side = if old.origin == Origin::OmbText { "old" } else { "new" };
-        sentences.push(format!(
-            "the set-ups differ in method: the {side} file is OMB's text, which gives means and names no library, \
-             and the other gives medians; to compare like with like, keep the stdout of the osu_* names"
-        ));
+        let texts =
+            [("old", old), ("new", new)].into_iter().filter_map(|(side, it)| Some((side, it.origin.tool()?)));
+        sentences.extend(texts.map(|(side, tool)| {
+            let advice = if tool == "OMB" { "; to compare like with like, keep the stdout of the osu_* names" } else { "" };
+            format!(
+                "the set-ups differ in method: the {side} file is {tool}'s text, which gives means and names no \
+                 library, where mpimark gives medians{advice}"
+            )
+        }));
     } else {
         sentences.extend(of_runs([old, new].map(|side| &side.results.run)));
     }
@@ -64,6 +68,8 @@ fn of_keys([old, new]: [&Key; 2], is_mixed: bool) -> Vec<String> {
             new.series()
         )
     });
+    let types = [old, new].map(|key| key.datatype.clone().unwrap_or_default());
+    let guess = guess.into_iter().chain(sentence("datatype", &types));
     let aspects = contrast(&[old, new]).into_iter().filter(is_known);
     aspects.filter_map(|(aspect, values)| sentence(aspect.name(), &values)).chain(guess).collect()
 }

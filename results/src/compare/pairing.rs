@@ -44,6 +44,7 @@ enum Part {
     UseOfGpu,
     Window,
     Program,
+    Datatype,
 }
 
 /// What is tried for the set-up, at each step of `OTHERS`.
@@ -63,18 +64,22 @@ const OTHERS: [Part; 4] = [Part::IncidentalParameters, Part::Parameters, Part::P
 /// OMB's text need not give a bandwidth's window, and the fan tests have the title of `bw`.
 const UNPRINTED: [Part; 2] = [Part::Window, Part::Program];
 
-fn stages(has_text: bool) -> impl Iterator<Item = Vec<Part>> {
-    let unprinted = (0..=if has_text { UNPRINTED.len() } else { 0 }).map(|count| &UNPRINTED[..count]);
-    let loosened = unprinted.flat_map(|unprinted| {
+fn stages(origins: [Origin; 2]) -> impl Iterator<Item = Vec<Part>> {
+    // IMB reduces floats, where we and OMB reduce ints.
+    let last_resorts = [(Origin::ImbText, &[Part::Datatype][..]), (Origin::OmbText, &UNPRINTED)];
+    let last_resorts = last_resorts.into_iter().filter(|(origin, _)| origins.contains(origin));
+    let last_resorts = Vec::from_iter(last_resorts.flat_map(|(_, parts)| parts.iter().copied()));
+    let loosened = (0..=last_resorts.len()).flat_map(move |resorts| {
+        let resorts = last_resorts[..resorts].to_vec();
         (0..=OTHERS.len())
-            .flat_map(move |count| SETUPS.map(|setup| [unprinted, &OTHERS[..count], setup].concat()))
+            .flat_map(move |count| SETUPS.map(|setup| [&resorts, &OTHERS[..count], setup].concat()))
     });
     [Vec::new()].into_iter().chain(loosened)
 }
 
 /// A number for each `Part` of a key, and last one for all that is never overlooked but the size. Equal
 /// parts have equal numbers, so a stage takes no longer with thousands of hosts.
-type Numbers = [usize; 11];
+type Numbers = [usize; 12];
 
 fn numbered(keys: &[&Key]) -> Vec<Numbers> {
     fn number<'a, T: Hash + Eq>(keys: &[&'a Key], part: impl Fn(&'a Key) -> T) -> Vec<usize> {
@@ -111,9 +116,8 @@ fn numbered(keys: &[&Key]) -> Vec<Numbers> {
         number(keys, |key| key.memory.is_some()),
         number(keys, |key| key.window),
         number(keys, |key| &key.benchmark),
-        number(keys, |key| {
-            (vague_title(key).ok_or((&key.benchmark, key.window)), &key.datatype, &key.op, key.unit)
-        }),
+        number(keys, |key| &key.datatype),
+        number(keys, |key| (vague_title(key).ok_or((&key.benchmark, key.window)), &key.op, key.unit)),
     ];
     (0..keys.len()).map(|index| parts.each_ref().map(|numbers| numbers[index])).collect()
 }
@@ -127,7 +131,7 @@ pub fn pair<'a>(old: &'a Measured, new: &'a Measured) -> Vec<Pair<'a>> {
     let mut partners: Vec<Option<usize>> = vec![None; rows.len()];
     // A series that has met its match at some sizes takes no worse one at the others.
     let mut matched = HashSet::new();
-    for overlooked in stages([old, new].iter().any(|side| side.origin == Origin::OmbText)) {
+    for overlooked in stages([old.origin, new.origin]) {
         let is_open = |place: usize| !matched.contains(&series_of[place]);
         if !(0..first_new).any(is_open) || !(first_new..rows.len()).any(is_open) {
             break;

@@ -137,6 +137,9 @@ pub fn card(entries: &[Entry], files: &[Labelled<Measured>]) -> Markup {
             @if curves.iter().any(|curve| !curve.label.is_empty()) {
                 ul.curves { @for curve in &curves { li { (swatch(curve.pen)) (curve.name()) } } }
             }
+            @for rows in grouped(entries.iter().filter_map(|entry| entry.row.note.as_ref()), |&note| note) {
+                small { "In " (counted(rows.len(), "row")) ": " (rows[0]) ". " }
+            }
             (folded("Values", values(&curves)))
         }
         "\n"
@@ -174,6 +177,7 @@ pub fn value(row: &Row) -> Markup {
                 small {
                     @if let Some(ends) = row.ci95 { (ends.map(figure).join("–")) }
                     @if row.settled == Some(false) { " unsettled" }
+                    @for (name, value) in &row.beside { "; " (name.replace('_', " ")) " " (figure(*value)) }
                 }
             },
         }

@@ -11,12 +11,17 @@ use crate::groups::grouped;
 use crate::{Key, Measured, Status};
 
 /// The heading for each folder of OMB's tree, in the page's order. Other families follow, under their names.
-const FAMILIES: [(&str, &str); 6] = [
+const FAMILIES: [(&str, &str); 11] = [
     ("pt2pt", "Point to point"),
     ("pt2pt/persistent", "Persistent point to point"),
     ("congestion", "Congestion"),
     ("one-sided", "One-sided"),
     ("collective", "Collectives"),
+    ("patterns", "Application patterns"),
+    ("rma", "More one-sided"),
+    ("setup", "Set-up costs"),
+    ("local", "Local work"),
+    ("io", "Files"),
     ("startup", "Start-up"),
 ];
 

@@ -11,7 +11,7 @@ use super::plot::swatch;
 use crate::groups::grouped;
 use crate::links::LinkResults;
 use crate::write::counted;
-use crate::{Basis, CheckResults, Library, Measured, Origin, Row, Run, Setup};
+use crate::{Basis, CheckResults, Library, Measured, Row, Run, Setup};
 
 /// A longer value, such as the hosts of a large job, is folded away.
 const LONGEST_OPEN: usize = 240;
@@ -111,7 +111,7 @@ fn of_links(LinkResults { run, matrix, tolerance, .. }: &LinkResults) -> Facts {
 
 fn of_run(Measured { results, origin }: &Measured) -> Facts {
     let (run, rows) = (&results.run, &results.results);
-    let kind = if *origin == Origin::OmbText { "OMB's means" } else { "medians" };
+    let kind = origin.tool().map_or("medians".into(), |tool| format!("{tool}'s means"));
     let launches = rows.iter().map(|row| row.launches.len()).max().unwrap_or(0);
     let own = run.setup();
     let others =

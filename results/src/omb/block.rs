@@ -37,7 +37,7 @@ impl Preamble {
 
 pub struct Block {
     pub program: &'static Program,
-    pub rows: Vec<Row>,
+    rows: Vec<Row>,
     echo: Option<Echo>,
     /// As far as the lines above the table describe it, with any defaults that they name.
     key: Key,
@@ -170,12 +170,19 @@ impl Block {
         true
     }
 
+    pub fn into_rows(mut self) -> Vec<Row> {
+        if self.rows.is_empty() && self.program.name != "hello" {
+            self.rows.push(self.row(None).ended(Status::Failed, "a title with no rows below it"));
+        }
+        self.rows
+    }
+
     pub fn is_in_table(&self) -> bool {
         self.table.is_some()
     }
 
     /// A row with no value. Without a size it stands for the whole program.
-    pub fn row(&self, size: Option<u64>) -> Row {
+    fn row(&self, size: Option<u64>) -> Row {
         let mut key = Key { size, ..self.key.clone() };
         if size.is_none() {
             (key.datatype, key.op, key.window) = (None, None, None);

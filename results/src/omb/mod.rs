@@ -4,8 +4,7 @@
 pub(crate) mod arguments;
 mod block;
 mod echo;
-mod line;
-mod pool;
+pub(crate) mod line;
 pub(crate) mod programs;
 mod reader;
 mod shell;

@@ -3,10 +3,10 @@
 use super::block::{Block, Preamble};
 use super::echo::Echo;
 use super::line::{Line, classify, undecorated};
-use super::pool::Pool;
 use super::shell::{self, Shell};
 use crate::Results;
 use crate::error::{Error, Result};
+use crate::pool::Pool;
 
 /// Past so many warnings, a file's others are only counted.
 const DOUBTS_SHOWN: usize = 5;
@@ -38,7 +38,7 @@ pub fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Results> {
     }
     let Reader { mut pool, block, doubts, goes_on, .. } = reader;
     let is_hello = block.as_ref().is_some_and(|block| block.program.name == "hello");
-    pool.add(block);
+    pool.add(block.into_iter().flat_map(Block::into_rows));
     if !pool.has_timings() {
         return Err(Error::bad_input(match doubts.first() {
             Some(doubt) => format!("no timings can be read: {doubt}"),
@@ -55,7 +55,7 @@ pub fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Results> {
     if unshown > 0 {
         warn(format!("{unshown} more lines are left out"));
     }
-    Ok(pool.finish(warn))
+    Ok(pool.finish("OMB", warn))
 }
 
 impl Reader {
@@ -129,7 +129,7 @@ impl Reader {
     }
 
     fn begin(&mut self, next: Option<Block>) {
-        self.pool.add(std::mem::replace(&mut self.block, next));
+        self.pool.add(std::mem::replace(&mut self.block, next).into_iter().flat_map(Block::into_rows));
         (self.skips, self.goes_on) = (false, false);
     }
 }

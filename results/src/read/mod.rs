@@ -1,4 +1,4 @@
-//! Reads stored files: our JSON of every kind, and OMB's text.
+//! Reads stored files: our JSON of every kind, and OMB's and IMB's text.
 
 mod json;
 mod migration;
@@ -14,7 +14,7 @@ use crate::error::{Error, Result, warn};
 use crate::links::{LinkResults, stored};
 use crate::write::INCOMPLETE;
 use crate::{CheckResults, CheckSides, Results};
-use crate::{omb, text_file};
+use crate::{imb, omb, text_file};
 
 const LIMIT_BYTES: u64 = 256 << 20;
 
@@ -37,6 +37,19 @@ pub enum Origin {
     Json,
     /// Its values are means, and it names no library.
     OmbText,
+    /// The same.
+    ImbText,
+}
+
+impl Origin {
+    /// The tool whose text it is.
+    pub(crate) fn tool(self) -> Option<&'static str> {
+        match self {
+            Self::Json => None,
+            Self::OmbText => Some("OMB"),
+            Self::ImbText => Some("IMB"),
+        }
+    }
 }
 
 /// Every error and warning names the file.
@@ -69,7 +82,10 @@ pub fn holds_results(path: &Path) -> bool {
             xml.contains("<testsuite name=\"mpimark ") || xml.contains("mpimark check")
         }
         text => {
-            text.starts_with("benchmark,size,") || text.lines().any(is_of_our_text) || omb::has_title(text)
+            text.starts_with("benchmark,size,")
+                || text.lines().any(is_of_our_text)
+                || omb::has_title(text)
+                || imb::has_table(text)
         }
     }
 }
@@ -97,18 +113,22 @@ impl Stored {
 }
 
 fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Stored> {
-    if omb::has_title(text) {
-        let results = omb::parse(text, warn)?;
+    let tools = [(Origin::OmbText, omb::has_title(text)), (Origin::ImbText, imb::has_table(text))];
+    if tools.iter().all(|&(_, is_there)| is_there) {
+        Err(Error::bad_input("it holds both OMB's and IMB's output; keep each in a file of its own"))
+    } else if let Some((origin, _)) = tools.into_iter().find(|&(_, is_there)| is_there) {
+        let results =
+            if origin == Origin::OmbText { omb::parse(text, warn)? } else { imb::parse(text, warn)? };
         let advice = "keep them in separate files, or echo each command in full above its output (`set -x`)";
         repeats::far_apart(&results.results, advice, warn);
-        Ok(Stored::Measured(Box::new(Measured { results, origin: Origin::OmbText })))
+        Ok(Stored::Measured(Box::new(Measured { results, origin })))
     } else if text.trim_start().starts_with('{') {
         json::parse(text, warn)
     } else if text.trim().is_empty() {
         Err(Error::bad_input("the file is empty; did the run that wrote it fail?"))
     } else {
         Err(Error::bad_input(
-            "neither mpimark's JSON nor OMB's output with a title such as `# OSU MPI Latency Test`, in UTF-8; \
+            "neither mpimark's JSON nor OMB's output with a title such as `# OSU MPI Latency Test`, nor IMB-MPI1's, in UTF-8; \
              write results with `-o FILE.json` (mpimark's own tables and CSV are not read back)",
         ))
     }

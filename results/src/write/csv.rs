@@ -71,6 +71,8 @@ const LATER_ROW_COLUMNS: &[(&str, &str)] = &[
     ("p99_alone", "/congestion/p99/alone"),
     ("p99_loaded", "/congestion/p99/loaded"),
     ("p99_ratio", "/congestion/p99/ratio"),
+    ("beside", "/beside"),
+    ("note", "/note"),
 ];
 
 /// A larger job's binding stands in its first row alone. At 10,000 ranks it would add 300 kB to each row.

@@ -3,13 +3,22 @@
 //! To add a topic, write its file, add it to [`TOPICS`], and give its benchmarks their symbols in features.toml.
 
 pub mod collective;
+mod computation;
+mod crew;
+mod files;
+mod local;
 mod messages;
 mod network;
 pub mod one_sided;
+mod overlap;
+mod patterns;
 mod ping_pong;
+mod rma;
+mod setup_costs;
 mod startup;
 mod stream;
 mod threaded;
+mod watched;
 
 use std::sync::LazyLock;
 
@@ -27,6 +36,11 @@ const TOPICS: &[fn() -> Vec<Benchmark>] = &[
     network::benchmarks,
     one_sided::benchmarks,
     collective::benchmarks,
+    patterns::benchmarks,
+    rma::benchmarks,
+    setup_costs::benchmarks,
+    local::benchmarks,
+    files::benchmarks,
 ];
 
 pub fn all() -> &'static [Benchmark] {

@@ -39,9 +39,16 @@ pub fn benchmarks() -> Vec<Benchmark> {
     ]
 }
 
+pub fn from_any_source(name: &str) -> Benchmark {
+    let traffic = RoundTrip { exchange: Exchange::AnySource, barriers_before: 0 };
+    Benchmark::new(name, "half a round trip, received from any source", traffic)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exchange {
     Blocking,
+    /// The same, with receives that name no source.
+    AnySource,
     Persistent,
     Partitioned,
     /// Both directions in one `MPI_Isendrecv`.
@@ -55,13 +62,10 @@ struct RoundTrip {
 
 impl Traffic for RoundTrip {
     fn measure(&self, trial: &Trial) -> Result<Measurement> {
-        let Context { comm, settings, .. } = trial.context;
+        let comm = trial.context.comm;
         let link = trial.context.own_links().next().ok_or_else(|| Error::bug("this rank has no partner"))?;
         let mut workload = PingPong::new(comm, trial.payload, link)?;
-        // As many as were asked for, or the most below that into which the elements divide.
-        let partitions =
-            (1..=settings.partitions).rfind(|&count| trial.payload.elements().is_multiple_of(count));
-        workload.use_calls(self.exchange, partitions.unwrap_or(1))?;
+        workload.use_calls(self.exchange, trial.partitions())?;
 
         let protocol = Protocol {
             timer: workload.sends_first,
@@ -81,7 +85,7 @@ impl Traffic for RoundTrip {
 
     fn carriers(&self) -> Vec<&'static str> {
         match self.exchange {
-            Exchange::Blocking => vec!["MPI_Send", "MPI_Recv"],
+            Exchange::Blocking | Exchange::AnySource => vec!["MPI_Send", "MPI_Recv"],
             Exchange::Persistent => vec!["MPI_Send_init", "MPI_Recv_init"],
             Exchange::Simultaneous => vec!["MPI_Isendrecv"],
             Exchange::Partitioned => Vec::new(),
@@ -142,6 +146,10 @@ impl<'a> PingPong<'a> {
         let (outgoing, incoming) = (self.outgoing.clone(), self.incoming.clone());
         self.calls = match exchange {
             Exchange::Blocking => Calls::Blocking,
+            Exchange::AnySource => {
+                self.incoming = incoming.with_any_source();
+                Calls::Blocking
+            }
             Exchange::Simultaneous => Calls::Simultaneous,
             Exchange::Persistent => Calls::Persistent {
                 send: Transfers::persistent(Direction::Send, outgoing)?,

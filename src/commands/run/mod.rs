@@ -16,7 +16,7 @@ use task::{BenchmarkTask, check_requests, common_startup};
 
 use super::selection::{Names, select};
 use super::worker;
-use crate::benchmarks::{self, Benchmark, Plan, Repetition, RowListener, Settings};
+use crate::benchmarks::{self, Benchmark, Plan, Repetition, RowListener, Setting, Settings};
 use crate::cli::RunRequest;
 use crate::error::{Error, JobResult, Result, survive};
 use crate::launch::{Batch, Casualty, Placement, ProcessLauncher, Supervisor, Tracker};
@@ -52,7 +52,10 @@ fn selection(request: &RunRequest) -> Result<Selection> {
     let families: BTreeSet<&str> = all.iter().flat_map(|benchmark| benchmark.all_families()).collect();
     let families = Vec::from_iter(families).join(", ");
     let hint = format!("give benchmarks from `mpimark list`, globs, or families: {families}");
-    let tasks = select(&request.launch.patterns, &all, names, &hint)?.into_iter().map(BenchmarkTask);
+    let patterns = &request.launch.patterns;
+    // Nobody's disk is written to unasked.
+    let is_asked_for = |benchmark: &&Benchmark| !patterns.is_empty() || !benchmark.takes(Setting::Files);
+    let tasks = select(patterns, &all, names, &hint)?.into_iter().filter(is_asked_for).map(BenchmarkTask);
     Ok(tasks.map(|task| (task, task.plan(settings))).collect())
 }
 

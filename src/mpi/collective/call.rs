@@ -106,6 +106,15 @@ impl<'a> Collective<'a> {
         Ok(collective)
     }
 
+    /// Frees the persistent request, and makes it anew. Collective.
+    pub fn renew(&mut self) -> Result<()> {
+        if self.options.form != Form::Persistent {
+            return Err(Error::bug("only a persistent collective has a request to renew"));
+        }
+        self.requests.release()?;
+        self.call_while_idle()
+    }
+
     /// Makes the blocking call, or the one that makes the persistent request.
     #[inline]
     fn call_while_idle(&mut self) -> Result<()> {

@@ -2,23 +2,30 @@
 
 use super::layout;
 use crate::benchmarks::metric::Metric;
+use crate::benchmarks::suite::overlap::Nonblocking;
 use crate::error::Result;
 use crate::measure::Workload;
-use crate::mpi::Buffer;
 use crate::mpi::collective::Collective;
+use crate::mpi::{Buffer, InFlight};
 use crate::validate::{Findings, Regions, Round};
 
 pub const METRIC: Metric = Metric::Latency { operations: 1 };
 
 pub struct Calling<'a> {
     pub collective: Collective<'a>,
+    /// Which of several groups this is. Each has data of its own, so that one's cannot pass for another's.
+    pub group: u64,
     /// Made anew for each iteration, since the root may have moved.
     regions: Option<Regions<'a>>,
 }
 
 impl<'a> Calling<'a> {
     pub fn new(collective: Collective<'a>) -> Self {
-        Self { collective, regions: None }
+        Self { collective, group: 0, regions: None }
+    }
+
+    pub fn free(self) -> Result<()> {
+        self.collective.free()
     }
 
     /// A barrier moves no data. What it owes is that nobody leaves before everybody has entered.
@@ -33,6 +40,14 @@ impl<'a> Calling<'a> {
     }
 }
 
+impl Nonblocking for Calling<'_> {
+    fn run_around(&mut self, meanwhile: &mut dyn FnMut(&mut InFlight) -> Result<()>) -> Result<()> {
+        let mut in_flight = self.collective.start()?;
+        meanwhile(&mut in_flight)?;
+        in_flight.wait()
+    }
+}
+
 impl Workload for Calling<'_> {
     fn approach(&mut self, iteration: u64) -> Result<()> {
         self.collective.rotate(iteration)
@@ -44,6 +59,7 @@ impl Workload for Calling<'_> {
     }
 
     fn fill(&mut self, round: Round) -> Result<()> {
+        let round = Round { number: round.number ^ self.group.reverse_bits(), ..round };
         match &mut self.regions {
             Some(regions) if !round.is_first => regions.fill(round),
             regions => regions.insert(layout::regions(&self.collective)?).fill(round),

@@ -2,11 +2,11 @@
 
 mod calling;
 mod layout;
-mod overlap;
 
 pub(super) use calling::Calling;
 use calling::METRIC;
 
+use super::overlap;
 use crate::benchmarks::benchmark::{Benchmark, Counts, Defaults, Messages, Traffic};
 use crate::benchmarks::cases::Case;
 use crate::benchmarks::ranks::Ranks;
@@ -15,7 +15,7 @@ use crate::benchmarks::trial::{Context, Measurement, Trial};
 use crate::error::{Error, Result};
 use crate::measure::Protocol;
 use crate::mpi::collective::{CallOptions, Collective, Flow, Form, OPERATIONS, Operation, Root};
-use crate::mpi::{Element, Op, usable};
+use crate::mpi::{Comm, Element, Op, usable};
 
 pub fn benchmarks() -> Vec<Benchmark> {
     CollectiveCall::all().map(CollectiveCall::describe).collect()
@@ -44,7 +44,7 @@ impl CollectiveCall {
         }
     }
 
-    fn describe(self) -> Benchmark {
+    pub(super) fn describe(self) -> Benchmark {
         let (flow, is_nonblocking) = (self.operation.flow, self.form == Form::Nonblocking);
         let timing_rule = match flow {
             _ if is_nonblocking => "post, compute for as long as the bare call takes, wait",
@@ -59,6 +59,7 @@ impl CollectiveCall {
             (Setting::InPlace, flow.works_in_place()),
             (Setting::Root, flow.has_root()),
             (Setting::Topology, flow.among_neighbors()),
+            (Setting::Groups, !flow.among_neighbors()),
             (Setting::TestCalls, is_nonblocking),
         ];
         let datatype = if flow.reduces() { Element::INT } else { Element::CHAR };
@@ -88,7 +89,12 @@ impl Traffic for CollectiveCall {
         let (Context { comm, settings, .. }, flow) = (trial.context, self.operation.flow);
         let options =
             CallOptions { form: self.form, op: trial.op, root: settings.root, in_place: settings.in_place };
-        let mut calling = Calling::new(Collective::new(self.operation, options, comm, trial.payload)?);
+        let number = comm.rank() * settings.groups / comm.size();
+        let group = (settings.groups > 1).then(|| comm.split_in_order(number, 0)).transpose()?;
+        let collective =
+            Collective::new(self.operation, options, group.as_ref().unwrap_or(comm), trial.payload)?;
+        let mut calling = Calling::new(collective);
+        calling.group = number as u64;
 
         if !matches!(flow, Flow::Broadcast | Flow::Nothing) {
             comm.barrier()?;
@@ -96,12 +102,13 @@ impl Traffic for CollectiveCall {
         let protocol = Protocol { timer: true, barrier_after: flow != Flow::Nothing, ..Protocol::default() };
         let mut measurement = trial.measure(&mut calling, protocol, METRIC)?;
         if self.form == Form::Nonblocking {
-            measurement = overlap::measure(trial, &mut calling, measurement)?;
+            measurement = overlap::measure(trial, &mut calling, protocol, measurement)?;
         }
         if flow == Flow::Nothing && settings.validation.is_some() {
             calling.validate_barrier(&mut measurement.findings)?;
         }
-        calling.collective.free()?;
+        calling.free()?;
+        group.map_or(Ok(()), Comm::free)?;
         Ok(measurement)
     }
 

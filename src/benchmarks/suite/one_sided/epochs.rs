@@ -13,7 +13,7 @@ use crate::mpi::{Buffer, Epoch, Lock, Partner, Target, Window};
 use crate::validate::{Findings, Round};
 
 /// Some libraries misplace data in a window whose size is not round.
-const WINDOW_GRANULE: usize = 64;
+pub const WINDOW_GRANULE: usize = 64;
 
 /// What one rank does in an iteration.
 #[derive(Clone, Copy)]

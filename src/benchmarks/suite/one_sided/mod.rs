@@ -7,6 +7,7 @@ mod validator;
 
 pub use call::Call;
 use call::{Load, OneSided};
+pub use epochs::WINDOW_GRANULE;
 use mpimark_results::Unit;
 
 use crate::benchmarks::benchmark::{Benchmark, Counts, Defaults, Messages, Sweep, Traffic};
@@ -35,6 +36,10 @@ pub fn benchmarks() -> Vec<Benchmark> {
     ];
     let rows = LATENCIES.map(|(name, call)| (name, call, Load::OneCall)).into_iter().chain(bandwidths);
     rows.map(|(name, call, load)| OneSided { call, load }.describe(name)).collect()
+}
+
+pub fn both_way_get(name: &str) -> Benchmark {
+    OneSided { call: Call::Get, load: Load::WindowEachWay }.describe(name)
 }
 
 impl OneSided {

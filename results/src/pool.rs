@@ -1,8 +1,7 @@
-//! Gathers the launches of each row from all over a file.
+//! Gathers the launches of each row from all over another tool's text.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::block::Block;
 use crate::{Basis, Key, Results, Row, Run, Status, stats};
 
 #[derive(Default)]
@@ -17,16 +16,14 @@ impl Pool {
         self.versions.extend((!version.is_empty()).then(|| version.to_owned()));
     }
 
-    pub fn add(&mut self, block: Option<Block>) {
-        let Some(mut block) = block else { return };
-        if block.rows.is_empty() && block.program.name != "hello" {
-            block.rows.push(block.row(None).ended(Status::Failed, "a title with no rows below it"));
-        }
-        for row in block.rows {
+    pub fn add(&mut self, rows: impl IntoIterator<Item = Row>) {
+        for row in rows {
             let place = *self.places.entry(row.key.clone()).or_insert(self.rows.len());
             match self.rows.get_mut(place) {
                 None => self.rows.push(row),
-                Some(known) if row.status == Status::Failed => *known = row,
+                Some(known) if row.status == Status::Failed || known.status == Status::Skipped => {
+                    *known = row
+                }
                 Some(known) => known.launches.extend(row.launches),
             }
         }
@@ -36,7 +33,7 @@ impl Pool {
         self.rows.iter().any(|row| row.key.size.is_some())
     }
 
-    pub fn finish(mut self, warn: &mut dyn FnMut(String)) -> Results {
+    pub fn finish(mut self, tool: &str, warn: &mut dyn FnMut(String)) -> Results {
         for row in &mut self.rows {
             if row.key.size.is_none() {
                 warn(format!("{} has a title and no rows, and counts as failed", row.key.benchmark));
@@ -46,7 +43,7 @@ impl Pool {
             row.ci95 = stats::median_interval(&row.launches);
             row.ci95_basis = row.ci95.map(|_| Basis::Launches);
         }
-        let method = self.versions.iter().fold("OMB".into(), |so_far, version| format!("{so_far} {version}"));
+        let method = self.versions.iter().fold(tool.into(), |so_far, version| format!("{so_far} {version}"));
         Results { results: self.rows, ..Results::new(Run { method, complete: true, ..Run::default() }) }
     }
 }
