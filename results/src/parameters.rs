@@ -37,6 +37,8 @@ pub enum Parameter {
     /// `fixed:RANK` or `rotate`.
     Root,
     TestCalls,
+    /// `gpu` or `both`.
+    ComputesOn,
     /// `cart:DIMENSIONS:RADIUS` or `graph:FILE`.
     Topology,
     /// `create`, `allocate` or `dynamic`.
@@ -94,6 +96,7 @@ impl Parameter {
             Self::Partitions => "partitions",
             Self::Root => "root",
             Self::TestCalls => "test calls",
+            Self::ComputesOn => "computing on",
             Self::Topology => "topology",
             Self::WindowKind => "window kind",
             Self::Synchronization => "synchronization",

@@ -88,6 +88,9 @@ pub struct Row {
     /// What a benchmark measures beside its own value, to set that against. In `unit`, but for counts.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub beside: BTreeMap<String, f64>,
+    /// PAPI's events and the library's variables, for one iteration on the average rank.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub counters: BTreeMap<String, f64>,
     /// What a reader must know to judge the value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,

@@ -33,6 +33,9 @@ pub struct Run {
     /// The MPI tuning variables that were set on rank 0.
     #[serde(default)]
     pub environment: BTreeMap<String, String>,
+    /// The library's control variables on rank 0, as it reports them. Those without a value are left out.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub controls: BTreeMap<String, String>,
     /// Where some hosts have another library or other tuning than the rest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,

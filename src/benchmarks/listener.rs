@@ -12,6 +12,8 @@ pub enum Event<'a> {
     Begin(Preamble<'a>),
     Section(Case),
     Row(&'a Row),
+    /// Comes before its row: the size, and each rank's totals of what is counted.
+    Counts(usize, &'a [Vec<f64>]),
     SectionEnd,
     /// One entry for each validated pair of type and operation.
     End(&'a [CaseValidation]),

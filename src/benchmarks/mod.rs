@@ -25,7 +25,8 @@ pub use listener::{Event, Listener, Preamble, RowListener};
 pub use plan::Plan;
 pub use ranks::{Link, Ranks};
 pub use settings::{
-    Accelerator, Choice, Choices, Derived, Method, Setting, Settings, Sizes, Topology, Validation, limits,
+    Accelerator, Choice, Choices, Derived, Method, Processors, Setting, Settings, Sizes, Topology,
+    Validation, limits,
 };
 pub use suite::{all, find};
 pub use sweep::{run, run_on_part};

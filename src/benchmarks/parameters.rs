@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mpimark_results::{Parameter, Parameters, Unit, Value};
 
 use super::benchmark::Benchmark;
-use super::settings::{Derived, Method, Setting, Settings, Topology};
+use super::settings::{Derived, Method, Processors, Setting, Settings, Topology};
 use crate::mpi::collective::Root;
 
 /// Those that differ from the benchmark's defaults, so that naming a default changes no key. `settings` holds
@@ -78,6 +78,7 @@ fn workload_values(settings: &Settings) -> Vec<(Parameter, Value)> {
     let hints = BTreeSet::from_iter(files.hints.iter().map(|(key, value)| format!("{key}={value}")));
     let values = [
         (Parameter::Threads, Some(number(settings.crew))),
+        (Parameter::ComputesOn, Some(Value::Text(Processors::NAMED[settings.computes_on as usize].0.into()))),
         (Parameter::Queue, Some(number(settings.queue))),
         (Parameter::Seed, Some(Value::Number(settings.seed))),
         (Parameter::Groups, Some(number(settings.groups))),

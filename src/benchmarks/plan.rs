@@ -5,14 +5,14 @@ use mpimark_results::{Key, Row, stats};
 use super::benchmark::{Benchmark, Messages, Repetition};
 use super::cases::{Case, Cases};
 use super::ranks::{Ranks, hub_among, too_many_pairs};
-use super::settings::{Choices, Method, Setting, Settings};
+use super::settings::{Choices, Method, Processors, Setting, Settings};
 use super::{derived, parameters, topology};
-use crate::device::Place;
+use crate::device::{Place, Wanted};
 use crate::error::{Error, Result};
 use crate::job::{Job, Part};
 use crate::measure::{Conditions, Goal, Length, Schedule};
 use crate::mpi::collective::Root;
-use crate::mpi::{Element, Op, Startup, usable};
+use crate::mpi::{Element, Op, Startup, Threads, usable};
 
 pub struct Plan {
     pub benchmark: &'static Benchmark,
@@ -40,6 +40,11 @@ impl Plan {
     fn check(&self) -> Result<()> {
         if self.memory().is_some() && self.settings.cold {
             return Err(Error::usage("--cold flushes the host's caches, and does not go with -d"));
+        }
+        if self.benchmark.threads == Threads::Multiple && self.settings.counted.names().next().is_some() {
+            return Err(Error::usage(
+                "counters follow one thread, and it has several; leave out -P and --pvar",
+            ));
         }
         match self.benchmark.messages {
             Messages::UpTo(max) if self.cases.allowed.iter().all(|&case| self.sizes(case).is_empty()) => {
@@ -91,8 +96,9 @@ impl Plan {
     }
 
     pub fn startup(&self) -> Startup {
-        let Settings { session, accelerator, .. } = self.settings;
-        Startup { session, threads: self.benchmark.threads, gpu: accelerator.is_some() }
+        let Settings { session, accelerator, computes_on, .. } = self.settings;
+        let gpu = accelerator.map(|it| it.gpu).or((computes_on != Processors::Cpu).then_some(Wanted::Any));
+        Startup { session, threads: self.benchmark.threads, gpu }
     }
 
     /// Where the buffers lie, in words, unless all are on the host.
@@ -161,6 +167,7 @@ impl Plan {
             validation: (self.validates() && self.benchmark.moves_data())
                 .then_some(self.choices.extra_rounds),
             cold: self.settings.cold,
+            touches: self.choices.places.iter().any(|place| place.is_touched()),
             start_by_clock: self.settings.start_by_clock,
         }
     }

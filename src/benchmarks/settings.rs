@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::synchronization::Synchronization;
-use crate::device::Place;
+use crate::device::{Place, Wanted};
 use crate::error::{Error, Result};
 use crate::mpi::collective::Root;
 use crate::mpi::{Element, Op, WindowKind};
@@ -21,6 +23,7 @@ pub mod limits {
     pub const INDEX_BLOCKS: usize = 10_000;
     /// Each waiting message has a tag of its own, and every library has 32,767.
     pub const QUEUE: usize = 30_000;
+    pub const COUNTERS: usize = 100;
     pub const FILE_BYTES: u64 = 64 << 20;
 }
 
@@ -88,11 +91,42 @@ impl Validation {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Accelerator {
+    pub gpu: Wanted,
     pub place: Place,
     /// The places of the senders' and the receivers' buffers, if they were named.
     pub ends: Option<[Place; 2]>,
+}
+
+/// What computes during a nonblocking call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Processors {
+    Cpu,
+    Gpu,
+    Both,
+}
+
+impl Processors {
+    /// In the order of the variants.
+    pub const NAMED: &[(&str, Self)] = &[("cpu", Self::Cpu), ("gpu", Self::Gpu), ("both", Self::Both)];
+}
+
+/// What is counted during the timed calls.
+#[derive(Clone, Debug, Default)]
+pub struct Counted {
+    /// PAPI's.
+    pub events: Vec<String>,
+    /// For those, in OMB's format.
+    pub file: Option<PathBuf>,
+    /// The library's.
+    pub variables: Vec<String>,
+}
+
+impl Counted {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.events.iter().chain(&self.variables)
+    }
 }
 
 /// How the benchmarks of MPI-IO lay out their files.
@@ -127,6 +161,7 @@ pub struct Settings {
     pub keep_samples: bool,
     /// Each iteration is timed by itself, whatever the clock costs.
     pub unbatched: bool,
+    pub counted: Counted,
 
     pub validation: Option<Validation>,
     pub extra_rounds: Option<u64>,
@@ -154,6 +189,7 @@ pub struct Settings {
     pub in_place: bool,
     pub root: Root,
     pub test_calls: usize,
+    pub computes_on: Processors,
     pub topology: Topology,
 
     pub window_kind: Option<WindowKind>,
@@ -181,6 +217,7 @@ impl Default for Settings {
             percentiles: Vec::new(),
             keep_samples: false,
             unbatched: false,
+            counted: Counted::default(),
             validation: None,
             extra_rounds: None,
             types: Choice::of([]),
@@ -200,6 +237,7 @@ impl Default for Settings {
             in_place: false,
             root: Root::Fixed(0),
             test_calls: 0,
+            computes_on: Processors::Cpu,
             topology: Topology::Grid { dimensions: 1, radius: 1 },
             window_kind: None,
             synchronization: None,
@@ -266,7 +304,7 @@ impl Settings {
             )*};
         }
         reset! {
-            Sampling: validation, extra_rounds;
+            Sampling: validation, extra_rounds, counted;
             Data: types, cold;
             LargeCount: large_count;
             Op: ops;
@@ -285,7 +323,7 @@ impl Settings {
             Collective: memory_limit, start_by_clock;
             InPlace: in_place;
             Root: root;
-            TestCalls: test_calls;
+            TestCalls: test_calls, computes_on;
             Topology: topology;
             OneSided: window_kind, synchronization;
         }

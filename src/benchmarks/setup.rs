@@ -8,12 +8,13 @@ use super::cases::Case;
 use super::derived;
 use super::plan::Plan;
 use super::ranks::Link;
-use super::settings::Setting;
+use super::settings::{Counted, Setting};
 use super::topology::Graph;
 use super::trial::Context;
 use crate::device::Place;
 use crate::error::{Error, JobError, JobResult, Result, survive};
 use crate::job::Job;
+use crate::measure::Counters;
 use crate::mpi::{Buffer, Comm, Payload, Shape, usable};
 
 pub struct Setup<'a> {
@@ -25,14 +26,15 @@ pub struct Setup<'a> {
     link_count: usize,
     pub graph: Option<Graph<'a>>,
     shape: Option<Shape>,
+    counters: Option<Counters>,
 }
 
 impl<'a> Setup<'a> {
     /// Collective.
     pub fn new(job: &'a Job, plan: &'a Plan) -> JobResult<Self> {
         let world = job.world();
-        if plan.startup().gpu && plan.benchmark.is_iterated() {
-            job.require_gpu(plan.settings.assume_gpu_aware)?;
+        if let Some(wanted) = plan.startup().gpu.filter(|_| plan.benchmark.is_iterated()) {
+            job.require_gpu(wanted, plan.settings.places(), plan.settings.assume_gpu_aware)?;
         }
         world.agree(check_job(job, plan))?;
         let (all_links, shape) = world.on_first(|| {
@@ -44,22 +46,43 @@ impl<'a> Setup<'a> {
         let own_links = world.scatter(&by_rank(&all_links, job.ranks.len()))?;
         let among_neighbors = plan.benchmark.takes(Setting::Topology);
         let graph = among_neighbors.then(|| Graph::new(world, &plan.settings.topology)).transpose()?;
-        let setup = Self { job, plan, all_links, own_links, link_count, graph, shape };
-        if let Err(refusal) = survive(setup.check_sizes())? {
+        let mut setup = Self { job, plan, all_links, own_links, link_count, graph, shape, counters: None };
+        if let Err(refusal) = survive(setup.check_sizes().and_then(|()| setup.start_counters()))? {
             setup.free()?;
             return Err(JobError::Shared(refusal));
         }
         Ok(setup)
     }
 
+    /// Collective.
+    fn start_counters(&mut self) -> JobResult<()> {
+        let Counted { events, variables, .. } = &self.plan.settings.counted;
+        if events.is_empty() && variables.is_empty() {
+            return Ok(());
+        }
+        let started =
+            Counters::start(self.comm(), events, variables).map_err(|error| error.about(self.job.own_host()));
+        self.job.world().agree(started.map(|counters| self.counters = counters))
+    }
+
     pub fn free(self) -> Result<()> {
+        self.counters.map_or(Ok(()), Counters::free)?;
         self.graph.map_or(Ok(()), |graph| graph.comm.free())
     }
 
     pub fn context(&self) -> Context<'_> {
         let Self { job, plan, own_links: ref links, link_count, .. } = *self;
         let (settings, choices, conditions) = (&plan.settings, plan.choices, plan.conditions());
-        Context { job, comm: self.comm(), links, link_count, settings, choices, conditions }
+        Context {
+            job,
+            comm: self.comm(),
+            links,
+            link_count,
+            settings,
+            choices,
+            conditions,
+            counters: self.counters.as_ref(),
+        }
     }
 
     fn comm(&self) -> &Comm<'_> {

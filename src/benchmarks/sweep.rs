@@ -1,6 +1,8 @@
 //! Runs a plan over its types, operations and sizes, and gives a listener each row as it is measured.
 
-use mpimark_results::{Row, SlowestPair, Status};
+use std::collections::BTreeMap;
+
+use mpimark_results::{Row, SlowestPair, Status, stats};
 
 use super::benchmark::Measure;
 use super::cases::Case;
@@ -12,7 +14,7 @@ use super::settings::Method;
 use super::setup::Setup;
 use super::trial::{Context, Measurement, Trial};
 use super::validation::CaseValidation;
-use crate::error::{Error, JobError, JobResult, Result, survive, warn};
+use crate::error::{Error, JobError, JobResult, survive, warn};
 use crate::job::Job;
 use crate::measure::Timing;
 use crate::mpi::Op;
@@ -111,11 +113,11 @@ impl Sweeper<'_> {
         Ok(last)
     }
 
-    fn trial(&mut self, case: Case, size: usize, window: usize) -> Result<(Row, Option<CaseValidation>)> {
+    fn trial(&mut self, case: Case, size: usize, window: usize) -> JobResult<(Row, Option<CaseValidation>)> {
         let (plan, context, payload) = (self.plan, self.context, self.setup.payload(case, size)?);
         let schedule = plan.schedule(size, Some(context.job.clock_cost));
         let trial = Trial { context, payload: &payload, op: case.op.unwrap_or(Op::Sum), window, schedule };
-        let Measurement { timing, metric, findings, overlap, congestion, beside, note } =
+        let Measurement { timing, metric, findings, overlap, congestion, beside, note, counts } =
             (self.measure)(&trial)?;
 
         let transmitted = payload.transmitted_bytes();
@@ -128,6 +130,7 @@ impl Sweeper<'_> {
         (row.overlap, row.congestion) = (overlap, congestion);
         row.beside = beside.into_iter().map(|(name, value)| (name.into(), value)).collect();
         row.note = note.map(Into::into);
+        row.counters = self.counters(size, &counts, timing.iterations)?;
         row.slowest_pair = self.slowest_pair(&timing, metric);
         // Elsewhere only some of the ranks read the clock.
         row.ranks = row.ranks.filter(|_| matches!(plan.benchmark.ranks, Ranks::Any | Ranks::All));
@@ -142,6 +145,20 @@ impl Sweeper<'_> {
             row = row.ended(Status::Failed, failure);
         }
         Ok((row, Some(validation)))
+    }
+
+    /// Each count for one iteration, averaged over the ranks that have counted. Collective.
+    fn counters(&mut self, size: usize, own: &Vec<f64>, iterations: u64) -> JobResult<BTreeMap<String, f64>> {
+        if self.context.counters.is_none() {
+            return Ok(BTreeMap::new());
+        }
+        let by_rank = self.context.comm.gather(own)?;
+        self.emit(Event::Counts(size, &by_rank))?;
+        let mean = |(index, name): (usize, &String)| {
+            let totals = Vec::from_iter(by_rank.iter().filter_map(|totals| totals.get(index).copied()));
+            Some((name.clone(), stats::mean(&totals)? / iterations as f64))
+        };
+        Ok(self.plan.settings.counted.names().enumerate().filter_map(mean).collect())
     }
 
     /// The hub of a fan answers no sender before it has heard from all, so their times cannot tell them apart.

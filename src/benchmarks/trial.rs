@@ -7,7 +7,7 @@ use super::ranks::Link;
 use super::settings::{Choices, Settings};
 use crate::error::Result;
 use crate::job::Job;
-use crate::measure::{Conditions, Protocol, Schedule, Timing, TimingLoop, Workload};
+use crate::measure::{Conditions, Counters, Protocol, Schedule, Timing, TimingLoop, Workload};
 use crate::mpi::{Comm, Op, Payload};
 use crate::validate::{Findings, Regions};
 
@@ -24,6 +24,7 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     pub choices: Choices,
     pub conditions: Conditions,
+    pub counters: Option<&'a Counters>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,11 +46,14 @@ pub struct Measurement {
     /// As [`Row::beside`](mpimark_results::Row::beside).
     pub beside: Vec<(&'static str, f64)>,
     pub note: Option<&'static str>,
+    /// What this rank's counters have counted in the timed iterations.
+    pub counts: Vec<f64>,
 }
 
 impl Measurement {
     pub fn new(timing: Timing, metric: Metric, findings: Findings) -> Self {
-        Self { timing, metric, findings, overlap: None, congestion: None, beside: Vec::new(), note: None }
+        let (overlap, congestion, beside, note, counts) = Default::default();
+        Self { timing, metric, findings, overlap, congestion, beside, note, counts }
     }
 
     /// The median time of an iteration.
@@ -78,12 +82,14 @@ impl<'a> Trial<'a> {
         protocol: Protocol,
         metric: Metric,
     ) -> Result<Measurement> {
-        let Context { comm, conditions, .. } = self.context;
+        let Context { comm, conditions, counters, .. } = self.context;
         let clock_cost = self.schedule.clock_cost.filter(|_| conditions.allow_batches(protocol));
         let mut timing_loop = TimingLoop::new(comm, protocol, conditions)?;
+        timing_loop.counters = counters;
         let timing = Schedule { clock_cost, ..self.schedule }
             .follow(comm, &mut |stage| timing_loop.run(workload, stage))?;
-        Ok(Measurement::new(timing, metric, timing_loop.findings))
+        let counts = counters.map(Counters::take).unwrap_or_default();
+        Ok(Measurement { counts, ..Measurement::new(timing, metric, timing_loop.findings) })
     }
 
     /// The same with each iteration timed by itself, for a workload that prepares each.

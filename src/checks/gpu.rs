@@ -4,7 +4,7 @@ use super::check::{Check, Launch};
 use super::expect::expect_all;
 use super::measured::{self, brief};
 use crate::benchmarks::{self, Accelerator, Settings};
-use crate::device::{self, Place};
+use crate::device::{self, Place, Wanted};
 use crate::error::JobResult;
 use crate::job::Job;
 use crate::mpi::{Buffer, Startup};
@@ -30,7 +30,7 @@ const PATHS: &[(&str, &[&str])] = &[
     ("cas_latency", &["MPI_Compare_and_swap"]),
 ];
 
-const OFTEN_LEFT_OUT: &str = "The standard does not require this call to take GPU memory, and a CUDA-aware library \
+const OFTEN_LEFT_OUT: &str = "The standard does not require this call to take GPU memory, and a GPU-aware library \
                               may document it as unsupported, as Open MPI does.";
 
 pub fn all(assume_gpu_aware: bool) -> Vec<Check> {
@@ -38,8 +38,11 @@ pub fn all(assume_gpu_aware: bool) -> Vec<Check> {
     for place in [Place::Device, Place::Managed] {
         let name = |leaf: &str| format!("gpu/{}/{leaf}", place.name());
         checks.push(Check::collective(name("memory"), &[], move |job, _| round_trip(job, place)));
-        let settings =
-            Settings { accelerator: Some(Accelerator { place, ends: None }), assume_gpu_aware, ..brief() };
+        let settings = Settings {
+            accelerator: Some(Accelerator { gpu: Wanted::Any, place, ends: None }),
+            assume_gpu_aware,
+            ..brief()
+        };
         for &(leaf, symbols) in PATHS {
             let check =
                 benchmarks::find(leaf).map(|it| measured::check(name(leaf), symbols, it, settings.clone()));
@@ -53,7 +56,7 @@ pub fn all(assume_gpu_aware: bool) -> Vec<Check> {
     }
     checks
         .into_iter()
-        .map(|check| check.launched(Launch::Shared(Startup { gpu: true, ..Startup::PLAIN })))
+        .map(|check| check.launched(Launch::Shared(Startup { gpu: Some(Wanted::Any), ..Startup::PLAIN })))
         .collect()
 }
 

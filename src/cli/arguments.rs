@@ -1,6 +1,6 @@
 //! From the table of flags to a command's arguments, and from what was typed to options.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
@@ -12,7 +12,9 @@ use crate::benchmarks::{Benchmark, Method};
 use crate::error::{Error, Result};
 use crate::output::{Columns, Destination, Graphs};
 
-const PLACEMENTS: [&str; 5] = ["H", "D", "M", "MD", "MH"];
+fn is_placement(word: impl AsRef<OsStr>) -> bool {
+    values::PLACEMENTS.iter().any(|(name, _)| word.as_ref() == *name)
+}
 
 fn strings<'a>(matches: &'a ArgMatches, id: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     matches.get_many::<String>(id).into_iter().flatten().map(String::as_str)
@@ -43,7 +45,7 @@ pub fn with_flags(command: Command, subject: Subject) -> Command {
     };
     let placements =
             Arg::new("placements").value_names(["SRC", "DST"]).num_args(1..=2).help(
-                "With -d, where sender and receiver keep their buffers: H(ost), D(evice) or M(anaged) [default: as -d]",
+                "With -d, where sender and receiver keep their buffers: H(ost), D(evice), M(anaged), or MD or MH for managed memory last touched there [default: as -d]",
             );
     command
         .infer_long_args(true)
@@ -69,7 +71,7 @@ pub fn read(matches: &ArgMatches, subject: Subject) -> Result<Options> {
     }
     let placements: Vec<&str> =
         if takes_placements(subject) { strings(matches, "placements").collect() } else { Vec::new() };
-    let stray = placements.iter().find(|word| placements.len() == 1 || !PLACEMENTS.contains(word));
+    let stray = placements.iter().find(|word| placements.len() == 1 || !is_placement(word));
     if let Some(stray) = stray {
         return Err(Error::usage(format!(
             "unexpected argument '{stray}'; only two placements, such as `D D`, may stand without a flag"
@@ -77,7 +79,7 @@ pub fn read(matches: &ArgMatches, subject: Subject) -> Result<Options> {
     }
     match (&mut options.settings.accelerator, &placements[..]) {
         (Some(accelerator), [source, destination]) => {
-            let place = |text| values::placement(text).map_err(Error::usage);
+            let place = |text| values::named(text, values::PLACEMENTS).map_err(Error::usage);
             accelerator.ends = Some([place(source)?, place(destination)?]);
         }
         (_, [] | ["H", "H"]) => {}
@@ -102,7 +104,7 @@ pub fn omb_flags(benchmark: &'static Benchmark, typed: &[TypedFlag]) -> Vec<OsSt
 pub fn mark_placements(mut words: Vec<OsString>) -> Vec<OsString> {
     if let [_, .., before, source, destination] = &words[..]
         && before != "--"
-        && [source, destination].iter().all(|word| PLACEMENTS.iter().any(|placement| *word == placement))
+        && [source, destination].iter().all(is_placement)
     {
         words.insert(words.len() - 2, "--".into());
     }

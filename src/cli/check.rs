@@ -45,7 +45,7 @@ pub struct CheckRequest {
     /// The check that has spawned this process.
     #[arg(long, hide = true)]
     pub spawned: Option<String>,
-    /// Run the GPU checks although the library does not say that it is CUDA-aware
+    /// Run the GPU checks although the library does not say that it is GPU-aware
     #[arg(long)]
     pub assume_gpu_aware: bool,
     /// List every check, not each group

@@ -2,7 +2,9 @@
 
 use super::options::{Options, Subject};
 use super::values::{self, Parsed, named, names, number};
-use crate::benchmarks::{Benchmark, Counts, Messages, Method, Setting, Settings, Synchronization, limits};
+use crate::benchmarks::{
+    Benchmark, Counts, Messages, Method, Processors, Setting, Settings, Synchronization, limits,
+};
 use crate::mpi::{Element, Op, WindowKind};
 use crate::output::Format;
 
@@ -390,26 +392,41 @@ pub static FLAGS: &[Flag] = &[
         set: |_, text| number(text, 1..=usize::MAX).map(drop),
     },
     Flag {
-        short: Some('r'), long: "cuda-target", takes: Value("WHERE"), reach: OneBenchmark,
-        setting: Some(Setting::Collective), help: HIDDEN,
-        set: |_, text| named(text, &[("cpu", ())]).map_err(|_| "mpimark computes on the cpu only".into()),
+        short: Some('r'), long: "cuda-target", takes: Value("WHERE"), reach: Everywhere,
+        setting: Some(Setting::Collective),
+        help: |subject| match subject.benchmark.is_none_or(|it| it.takes(Setting::TestCalls)) {
+            true => "Compute on the `cpu`, the `gpu` or `both` during a nonblocking call [default: cpu]".into(),
+            false => String::new(),
+        },
+        set: set!(|text| settings.computes_on = named(text, Processors::NAMED)?),
     },
     Flag {
         short: Some('d'), long: "accelerator", takes: Value("KIND"), reach: Everywhere,
         setting: Some(Setting::Sampling),
-        help: |_| "Put the buffers in `cuda` device memory or in `managed` memory [default: host memory]".into(),
-        set: set!(|text| settings.accelerator = Some(values::accelerator(text)?)),
+        help: |_| "Put the buffers on a `cuda`, `rocm` or `sycl` GPU, or in `managed` memory [default: host memory]".into(),
+        set: |options, text| values::accelerator(options.settings.accelerator, text).map(|it| options.settings.accelerator = Some(it)),
     },
     Flag {
         short: None, long: "assume-gpu-aware", takes: Nothing, reach: Everywhere,
         setting: Some(Setting::Sampling),
-        help: |_| "With -d, go ahead although the library does not say that it is CUDA-aware".into(),
+        help: |_| "With -d, go ahead although the library does not say that it is GPU-aware".into(),
         set: set!(settings.assume_gpu_aware = true),
     },
     Flag {
-        short: Some('P'), long: "papi", takes: Value("EVENTS"), reach: OneBenchmark,
-        setting: Some(Setting::Sampling), help: HIDDEN,
-        set: |_, _| Err("PAPI counters are not supported; run under `perf stat` instead".into()),
+        short: Some('P'), long: "papi", takes: Value("EVENTS[:FILE]"), reach: Everywhere,
+        setting: Some(Setting::Sampling),
+        help: |_| "Count PAPI's events in the timed calls, such as PAPI_TOT_INS,perf::PAGE-FAULTS".into(),
+        set: |options, text| {
+            let (counted, (events, file)) = (&mut options.settings.counted, values::events_and_file(text));
+            counted.file = file.or((options.settings.method == Method::Omb).then_some("papi_output.out")).map(Into::into);
+            values::count(&mut counted.events, events)
+        },
+    },
+    Flag {
+        short: None, long: "pvar", takes: Value("NAMES"), reach: Everywhere,
+        setting: Some(Setting::Sampling),
+        help: |_| "Read the library's performance variables there; `mpimark hosts --verbose` lists them".into(),
+        set: |options, text| values::count(&mut options.settings.counted.variables, text),
     },
 ];
 

@@ -6,8 +6,9 @@ use clap::Args;
 use mpimark_results::links::{MOST_HOSTS, TOLERANCE};
 
 use super::launching::HostOptions;
-use super::values::{Parsed, block, number};
+use super::values::{Parsed, accelerator, block, number};
 use super::verdicts::VerdictOptions;
+use crate::benchmarks::Accelerator;
 
 #[derive(Args)]
 #[command(mut_arg("ranks", |ranks| ranks.help("Ranks to start; one on each host takes part [default: one on each host]")))]
@@ -24,6 +25,12 @@ pub struct LinksRequest {
     /// Also exit 1 if a link is past a bound in this TOML file
     #[arg(long, value_name = "FILE")]
     pub limits: Option<PathBuf>,
+    /// Put the buffers on a `cuda`, `rocm` or `sycl` GPU, or in `managed` memory [default: host memory]
+    #[arg(short = 'd', long, value_name = "KIND", value_parser = |text: &str| accelerator(None, text))]
+    pub accelerator: Option<Accelerator>,
+    /// With -d, go ahead although the library does not say that it is GPU-aware
+    #[arg(long)]
+    pub assume_gpu_aware: bool,
     #[command(flatten)]
     pub verdicts: VerdictOptions,
     #[command(flatten)]

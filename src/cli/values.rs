@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::benchmarks::{Accelerator, Choice, Derived, Sizes, Topology, Validation, limits};
-use crate::device::Place;
+use crate::device::{Api, Place, Wanted};
 use crate::mpi::collective::Root;
 use crate::output::Graphs;
 
@@ -161,16 +161,52 @@ pub fn derived(text: &str) -> Parsed<Derived> {
     }
 }
 
-pub fn accelerator(text: &str) -> Parsed<Accelerator> {
-    let place = named(text, &[("cuda", Place::Device), ("managed", Place::Managed)]);
-    let place = place.map_err(|why| format!("CUDA is the only accelerator that is supported: {why}"))?;
-    Ok(Accelerator { place, ends: None })
+/// A vendor and `managed` may both be given, in one flag each.
+pub fn accelerator(earlier: Option<Accelerator>, text: &str) -> Parsed<Accelerator> {
+    let earlier = earlier.unwrap_or(Accelerator { gpu: Wanted::Any, place: Place::Device, ends: None });
+    let kinds =
+        Vec::from_iter(Api::ALL.map(|api| (api.flag(), Some(api))).into_iter().chain([("managed", None)]));
+    match named(text, &kinds) {
+        Ok(Some(api)) => Ok(Accelerator { gpu: Wanted::Only(api), ..earlier }),
+        Ok(None) => Ok(Accelerator { place: Place::Managed, ..earlier }),
+        Err(_) if text.eq_ignore_ascii_case("openacc") => {
+            Err("OpenACC's memory is its GPU's own: use -d cuda or -d rocm".into())
+        }
+        Err(why) => Err(why),
+    }
 }
 
-pub fn placement(text: &str) -> Parsed<Place> {
-    let places = [("H", Place::Host), ("D", Place::Device), ("M", Place::Managed)];
-    named(text, &places)
-        .map_err(|why| format!("{text} needs a kernel to touch the memory, and mpimark runs none: {why}"))
+pub const PLACEMENTS: &[(&str, Place)] = &[
+    ("H", Place::Host),
+    ("D", Place::Device),
+    ("M", Place::Managed),
+    ("MD", Place::ManagedOnDevice),
+    ("MH", Place::ManagedOnHost),
+];
+
+/// Adds a list of names to those that are counted.
+pub fn count(names: &mut Vec<String>, list: &str) -> Parsed<()> {
+    for name in list.split(',').map(str::trim) {
+        match name {
+            "" => return Err("expected names with commas between them".into()),
+            _ if names.len() == limits::COUNTERS => {
+                return Err(format!("at most {} can be counted", limits::COUNTERS));
+            }
+            _ if names.iter().any(|known| known == name) => {}
+            _ => names.push(name.into()),
+        }
+    }
+    Ok(())
+}
+
+/// `EVENTS[:FILE]`. An event may have colons of its own, as `perf::CYCLES:u=1` has.
+pub fn events_and_file(text: &str) -> (&str, Option<&str>) {
+    match text.rsplit_once(':') {
+        Some((events, file)) if !events.ends_with(':') && !file.contains([',', '=']) => {
+            (events, Some(file).filter(|it| !it.is_empty()))
+        }
+        _ => (text, None),
+    }
 }
 
 pub fn root(text: &str) -> Parsed<Root> {
@@ -243,6 +279,16 @@ mod tests {
         assert_eq!([range("0:"), range(":8")], [Ok((Some(0), None, 2)), Ok((None, Some(8), 2))]);
         for bad in ["", "abc", "8:4", "1:8:1", "1.5K", "-1", "2^64", "2T", "1:2:3:4", "4x"] {
             assert!(sizes(bad).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn only_a_last_lone_colon_starts_the_file_of_events() {
+        assert_eq!(events_and_file("A,B:out"), ("A,B", Some("out")));
+        assert_eq!(events_and_file("perf::A:u=1:out"), ("perf::A:u=1", Some("out")));
+        assert_eq!(events_and_file("A:MASK:"), ("A:MASK", None));
+        for events in ["A", "perf::A", "perf::A:u=1", "A:MASK,B", "net:::A"] {
+            assert_eq!(events_and_file(events), (events, None));
         }
     }
 

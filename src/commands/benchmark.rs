@@ -2,12 +2,13 @@
 
 use mpimark_results::Status;
 
+use super::output_file::OutputFile;
 use super::recorder::{Recorder, input_files};
 use crate::benchmarks::{self, Event, Listener, Method, Plan};
 use crate::cli::BenchmarkRequest;
 use crate::error::{JobResult, Kind, Result, warn};
 use crate::job::{self, Job};
-use crate::output::{Destination, GraphWriter, OmbWriter, TableWriter};
+use crate::output::{Destination, GraphWriter, OmbWriter, TableWriter, counts_table};
 
 pub fn benchmark(request: BenchmarkRequest) -> JobResult<()> {
     let name = &request.benchmark.name;
@@ -21,6 +22,8 @@ struct Writers {
     screen: Option<Box<dyn Listener>>,
     graphs: GraphWriter,
     recorder: Recorder,
+    /// The file of `-P`, and its text so far.
+    counts: Option<(OutputFile, String)>,
 }
 
 impl Listener for Writers {
@@ -28,6 +31,10 @@ impl Listener for Writers {
         if let Event::Row(row) = event {
             self.recorder.results.results.push(row.clone());
             self.recorder.checkpoint();
+        }
+        if let (Event::Counts(size, by_rank), Some((file, text))) = (event, &mut self.counts) {
+            *text += &counts_table(size, &plan.settings.counted.events, by_rank);
+            file.finish(text)?;
         }
         if let Some(screen) = &mut self.screen {
             self.recorder.after_printing(screen.on_event(plan, event))?;
@@ -46,10 +53,16 @@ fn run(job: &Job, plan: &Plan, request: &BenchmarkRequest) -> JobResult<()> {
         Method::Own => Some(Box::new(TableWriter::new(&run, options.columns, &plan.settings))),
     };
     let recorder = job.world().agree(Recorder::new(run, destination, &input_files(&plan.settings)))?;
-    let mut writers = Writers { screen, graphs: GraphWriter::new(options.graphs), recorder };
+    let claim =
+        |path| OutputFile::claim(path, &input_files(&plan.settings)).map(|file| (file, String::new()));
+    let counts = job.world().on_first(|| plan.settings.counted.file.as_deref().map(claim).transpose())?;
+    let mut writers = Writers { screen, graphs: GraphWriter::new(options.graphs), recorder, counts };
     options.warnings.iter().filter(|_| job.is_leader()).for_each(warn);
 
     let Err(failure) = benchmarks::run(job, plan, &mut writers) else {
+        if options.destination.keeps_json() {
+            writers.recorder.results.run.controls = job.controls();
+        }
         return job.world().agree(writers.recorder.finish(true));
     };
     let (error, rows) = (failure.error(), &mut writers.recorder.results.results);

@@ -15,9 +15,9 @@ pub fn with_mpi(startup: Startup, work: impl FnOnce(&Job) -> JobResult<()>) -> J
     warn_of_another_library();
     // Before MPI adds variables of its own.
     let tuning = provenance::tuning_variables();
-    if startup.gpu {
+    if let Some(wanted) = startup.gpu {
         // A failure is reported later, when the ranks can agree on it.
-        let _ = device::gpu();
+        let _ = device::open(wanted);
     }
     let runtime = Runtime::start(startup).unwrap_or_else(|error| abandon(&error));
     let outcome = check_launcher(runtime.world()).and_then(|()| work(&Job::assemble(&runtime, tuning)?));

@@ -27,7 +27,7 @@ const TUNING: &[&str] = &[
     "UCC_",
     "UCX_",
 ];
-/// Parts of names that launchers set to wire a job up, or that may hold a secret.
+/// Parts of names that launchers set to wire a job up.
 const NOT_TUNING: &[&str] = &[
     "_MCA_orte_",
     "_MCA_ess",
@@ -42,12 +42,13 @@ const NOT_TUNING: &[&str] = &[
     "I_MPI_PIN_MAPPING",
     "I_MPI_MPIRUN",
     "_INTERFACE_HOSTNAME",
-    "KEY",
-    "PASSW",
-    "SECRET",
-    "TOKEN",
-    "UUID",
 ];
+/// Parts of the names of variables that may hold a secret, or a job's address.
+const SECRETS: &[&str] = &["KEY", "PASSW", "SECRET", "TOKEN", "UUID", "_URI", "PRECONDITION", "ENV_LIST"];
+
+pub fn may_be_secret(variable: &str) -> bool {
+    SECRETS.iter().any(|part| variable.to_uppercase().contains(part))
+}
 
 /// Parts of the names of further variables that only a launcher reads or sets, so that hosts may differ in them.
 const LAUNCHERS_OWN: &[&str] = &[
@@ -74,7 +75,7 @@ pub fn tuning_variables() -> BTreeMap<String, String> {
     let all = std::env::vars_os()
         .map(|(name, value)| [name, value].map(|text| text.to_string_lossy().into_owned()));
     all.filter(|[name, _]| TUNING.iter().any(|start| name.starts_with(start)))
-        .filter(|[name, _]| !NOT_TUNING.iter().any(|part| name.contains(part)))
+        .filter(|[name, _]| !NOT_TUNING.iter().any(|part| name.contains(part)) && !may_be_secret(name))
         .map(|[name, value]| (name, value))
         .collect()
 }

@@ -6,9 +6,13 @@ use mpimark_results::{Difference, Library, Rank, Run};
 
 use super::differences::{self, Configuration};
 use super::part::Part;
-use super::provenance::{hosts_of, is_launchers_own, library_file, planned_run, substituted_library};
+use super::provenance::{
+    hosts_of, is_launchers_own, library_file, may_be_secret, planned_run, substituted_library,
+};
+use crate::device::{Place, Wanted};
 use crate::error::{Error, JobError, JobResult, Result, survive};
 use crate::measure::clock_cost;
+use crate::mpi::tool::Tools;
 use crate::mpi::{self, Comm, Runtime, loaded};
 use crate::{built, device, surroundings};
 
@@ -142,19 +146,35 @@ impl<'a> Job<'a> {
             .scatter(&Vec::from_iter(places.into_iter().zip(self.hosts().iter().map(|host| counts[host]))))
     }
 
-    /// Fails on all ranks unless each has a GPU and, short of `assume_aware`, an MPI that says it can use it.
-    pub fn require_gpu(&self, assume_aware: bool) -> JobResult<()> {
-        let gpu = device::gpu().map_err(|error| error.about(self.own_host()));
-        self.world.agree(gpu)?;
-        let answer = if assume_aware { Some(true) } else { mpi::is_cuda_aware(self.world)? };
-        let (library, hint) = (built::library_name(), "pass --assume-gpu-aware if it is all the same");
-        self.world.agree(match answer {
-            Some(true) => Ok(()),
-            Some(false) => Err(Error::lacking(format!(
-                "{library} says that it is not CUDA-aware; turn its GPU support on, or {hint}"
-            ))),
-            None => Err(Error::lacking(format!("{library} cannot say that it is CUDA-aware; {hint}"))),
-        })
+    /// Fails on all ranks unless each has a GPU and, short of `assume_aware`, an MPI that says it can use the
+    /// memory in these places.
+    pub fn require_gpu(&self, wanted: Wanted, places: [Place; 2], assume_aware: bool) -> JobResult<()> {
+        let gpu = device::open(wanted).map_err(|error| error.about(self.own_host()));
+        let api = self.world.agree(gpu)?.api();
+        let (library, name, hint) =
+            (built::library_name(), api.name(), "pass --assume-gpu-aware if it is all the same");
+        for place in places.into_iter().filter(|&place| place != Place::Host && !assume_aware) {
+            self.world.agree(match mpi::is_gpu_aware(self.world, api, place)? {
+                Some(true) => Ok(()),
+                Some(false) => Err(Error::lacking(format!(
+                    "{library} says that it is not {name}-aware; turn its GPU support on, or {hint}"
+                ))),
+                None => Err(Error::lacking(format!("{library} cannot say that it is {name}-aware; {hint}"))),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The library's control variables, on rank 0 alone. Asking may load all its components, so it comes after
+    /// the measurements. A library that cannot be asked has none.
+    pub fn controls(&self) -> BTreeMap<String, String> {
+        let controls = self.is_leader().then(|| Tools::start(self.world).and_then(Tools::controls));
+        let values = controls
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|control| Some((control.name, control.value?)));
+        values.filter(|(name, value)| !value.is_empty() && !may_be_secret(name)).collect()
     }
 
     pub fn is_heterogeneous(&self) -> bool {
@@ -175,7 +195,7 @@ impl<'a> Job<'a> {
             ranks: self.world.size(),
             heterogeneous: self.is_heterogeneous(),
             binding: self.ranks.clone(),
-            gpu: device::name_in_use(),
+            gpu: device::in_use().map(|gpu| gpu.name().into()),
             environment: self.own.tuning.clone(),
             differences: self.differences.clone(),
             clock_ns: self.clock_cost * 1e9,

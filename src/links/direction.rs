@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::benchmarks::Link as Pair;
 use crate::benchmarks::suite::{PingPong, Slot};
+use crate::device::Place;
 use crate::error::{Result, warn};
 use crate::measure::Workload;
 use crate::mpi::{Comm, Direction, Element, Op, Payload, Route, Transfers};
@@ -35,10 +36,16 @@ pub struct Reading {
 }
 
 /// Both ranks of `pair` call it, and the sender gets the result.
-pub fn measure(comm: &Comm, pair: Pair, size: usize, effort: Effort) -> Result<Option<Reading>> {
+pub fn measure(
+    comm: &Comm,
+    pair: Pair,
+    size: usize,
+    place: Place,
+    effort: Effort,
+) -> Result<Option<Reading>> {
     let mut findings = Findings { rank: comm.rank(), ..Findings::default() };
-    let latency = latency(comm, pair, &mut findings)?;
-    let payload = Payload::new(Element::CHAR, size, false)?;
+    let latency = latency(comm, pair, place, &mut findings)?;
+    let payload = Payload::new(Element::CHAR, size, false)?.placed(place);
     let mut burst = Burst::new(comm, &payload, pair, 1)?;
     if comm.rank() == pair.receiver {
         for sample in 0.. {
@@ -81,8 +88,8 @@ fn report(findings: &Findings) -> bool {
 }
 
 /// Half the shortest round trip, in microseconds. It also sets up the connection.
-fn latency(comm: &Comm, pair: Pair, findings: &mut Findings) -> Result<f64> {
-    let payload = Payload::new(Element::CHAR, 8, false)?;
+fn latency(comm: &Comm, pair: Pair, place: Place, findings: &mut Findings) -> Result<f64> {
+    let payload = Payload::new(Element::CHAR, 8, false)?.placed(place);
     let mut ping_pong = PingPong::new(comm, &payload, pair)?;
     let mut shortest = f64::INFINITY;
     // Checking between the round trips would be timed, so the last of each half stands for the others.

@@ -16,7 +16,8 @@ use mpimark_results::links::{self, Link, Matrix, Placed};
 pub use rounds::Rounds;
 use serde::{Deserialize, Serialize};
 
-use crate::benchmarks::Link as Pair;
+use crate::benchmarks::{Accelerator, Link as Pair};
+use crate::device::Place;
 use crate::error::{Error, JobResult, Result};
 use crate::job::Job;
 use crate::mpi::{Comm, Startup, Threads};
@@ -26,7 +27,9 @@ const IN_ROUND: Effort = Effort { samples: 4, seconds: 0.04 };
 const ALONE: Effort = Effort { samples: 12, seconds: 0.1 };
 
 /// The watchdog is a thread, which calls no MPI.
-pub const STARTUP: Startup = Startup { threads: Threads::Funneled, ..Startup::PLAIN };
+pub fn startup(accelerator: Option<Accelerator>) -> Startup {
+    Startup { threads: Threads::Funneled, gpu: accelerator.map(|it| it.gpu), ..Startup::PLAIN }
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LinkSettings {
@@ -40,6 +43,14 @@ pub struct LinkSettings {
     pub bounds: LinkBounds,
     /// The time for one link that counts as a hang.
     pub patience: Duration,
+    pub accelerator: Option<Accelerator>,
+    pub assume_gpu_aware: bool,
+}
+
+impl LinkSettings {
+    fn place(&self) -> Place {
+        self.accelerator.map_or(Place::Host, |accelerator| accelerator.place)
+    }
 }
 
 /// On rank 0, is given the links of each round, and each retested one. Hosts count as in the run's list.
@@ -65,6 +76,9 @@ pub fn too_many(hosts: usize) -> Error {
 
 /// Collective, on a job that is [admitted](admit).
 pub fn run(job: &Job, settings: &LinkSettings, listener: &mut LinkListener) -> JobResult<()> {
+    if let Some(accelerator) = settings.accelerator {
+        job.require_gpu(accelerator.gpu, [accelerator.place; 2], settings.assume_gpu_aware)?;
+    }
     let members = first_rank_of_each_host(job);
     let is_member = Vec::from_iter((0..job.ranks.len()).map(|rank| members.binary_search(&rank).is_ok()));
     job.among_members(&is_member, |job| {
@@ -129,6 +143,7 @@ impl Survey<'_, '_> {
                     self.comm,
                     pair,
                     self.settings.size,
+                    self.settings.place(),
                     if is_retest { ALONE } else { IN_ROUND },
                 )
             };

@@ -1,6 +1,7 @@
 //! The one loop that drives every benchmark. Without validation it allocates nothing.
 
 use super::clock::SharedClock;
+use super::counters::Counters;
 use super::progress::Pulse;
 use super::samples::Samples;
 use super::schedule::Stage;
@@ -80,12 +81,14 @@ pub struct Conditions {
     /// Validate, with this many untimed rounds before each timed one.
     pub validation: Option<u64>,
     pub cold: bool,
+    /// Some rank's managed memory is touched before each iteration.
+    pub touches: bool,
     pub start_by_clock: bool,
 }
 
 impl Conditions {
     fn prepares_buffers(&self) -> bool {
-        self.validation.is_some() || self.cold
+        self.validation.is_some() || self.cold || self.touches
     }
 
     /// Whether nothing has to happen between iterations, so that several can share one sample.
@@ -97,12 +100,21 @@ impl Conditions {
     }
 }
 
+#[inline]
+fn counted(counters: Option<&Counters>, iterations: u64, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    match counters {
+        Some(counters) => counters.count(iterations, work),
+        None => work(),
+    }
+}
+
 pub struct TimingLoop<'a> {
     comm: &'a Comm<'a>,
     protocol: Protocol,
     conditions: Conditions,
     clock: Option<SharedClock>,
     pulse: Pulse,
+    pub counters: Option<&'a Counters>,
     pub findings: Findings,
 }
 
@@ -120,6 +132,7 @@ impl<'a> TimingLoop<'a> {
             conditions,
             clock,
             pulse: Pulse::start(),
+            counters: None,
             findings: Findings { rank: comm.rank(), ..Findings::default() },
         })
     }
@@ -142,10 +155,10 @@ impl<'a> TimingLoop<'a> {
         let stretch = if self.pulse.is_heard() { batch * BATCHES_TO_A_BEAT } else { u64::MAX };
         for first in iterations.clone().step_by(stretch as usize) {
             let count = stretch.min(iterations.end - first);
-            match self.protocol.timer {
-                true => self.time_batches(workload, count, batch, samples)?,
-                false => workload.repeat(count)?,
-            }
+            counted(self.counters, count, || match self.protocol.timer {
+                true => self.time_batches(workload, count, batch, samples),
+                false => workload.repeat(count),
+            })?;
             self.pulse.beat()?;
         }
         Ok(())
@@ -176,25 +189,26 @@ impl<'a> TimingLoop<'a> {
         iterations: impl Iterator<Item = u64>,
         stage: Stage,
     ) -> Result<()> {
-        let cold_buffers = if self.conditions.cold { workload.buffers() } else { Vec::new() };
+        let Conditions { cold, touches, .. } = self.conditions;
+        let buffers = if cold || touches { workload.buffers() } else { Vec::new() };
+        let counters = self.counters.filter(|_| !stage.is_warmup);
         for iteration in iterations {
             workload.approach(iteration)?;
             if let Some(extra_rounds) = self.conditions.validation {
                 self.rehearse(workload, iteration, extra_rounds)?;
             }
-            cold_buffers.iter().try_for_each(Buffer::evict)?;
+            buffers.iter().try_for_each(if cold { Buffer::evict } else { Buffer::touch })?;
             match &self.clock {
                 Some(clock) => clock.await_start(self.comm)?,
                 None => (0..self.protocol.barriers_before).try_for_each(|_| self.comm.barrier())?,
             }
 
-            if self.protocol.timer {
-                let start = self.comm.now();
+            counted(counters, 1, || {
+                let start = self.protocol.timer.then(|| self.comm.now());
                 workload.run()?;
-                stage.samples.push(start, self.comm.now(), 1);
-            } else {
-                workload.run()?;
-            }
+                start.into_iter().for_each(|start| stage.samples.push(start, self.comm.now(), 1));
+                Ok(())
+            })?;
 
             if self.protocol.barrier_after && self.clock.is_none() {
                 self.comm.barrier()?;

@@ -46,7 +46,7 @@ unsafe fn zero(start: *mut u8, len: usize) {
 
 enum Owner {
     Heap(Layout),
-    Gpu(&'static dyn Gpu),
+    Gpu(&'static dyn Gpu, Place),
     /// Memory of a window, which frees it only when no buffer refers to it.
     Library,
 }
@@ -77,7 +77,7 @@ impl Drop for Memory {
             // SAFETY: allocated with this layout, and the last buffer that referred to it is gone.
             Owner::Heap(layout) => unsafe { alloc::dealloc(self.start, layout) },
             // SAFETY: allocated by this GPU, and the last buffer that referred to it is gone.
-            Owner::Gpu(gpu) => unsafe { gpu.free(self.start) }.unwrap_or_else(warn),
+            Owner::Gpu(gpu, _) => unsafe { gpu.free(self.start) }.unwrap_or_else(warn),
             Owner::Library => {}
         }
     }
@@ -119,8 +119,8 @@ impl Buffer {
             return Self::new(len);
         }
         let (gpu, len) = (device::gpu()?, len.saturating_add(Self::OVERHEAD));
-        let start = gpu.allocate(len, place == Place::Managed)?;
-        Ok(Self::between_guards(Memory::new(start, len, Owner::Gpu(gpu))))
+        let start = gpu.allocate(len, place.is_managed())?;
+        Ok(Self::between_guards(Memory::new(start, len, Owner::Gpu(gpu, place))))
     }
 
     fn between_guards(memory: Memory) -> Self {
@@ -181,7 +181,7 @@ impl Buffer {
         // SAFETY: the range is inside the buffer, which no slice refers to.
         unsafe {
             match self.memory.owner {
-                Owner::Gpu(gpu) => gpu.upload(target, bytes)?,
+                Owner::Gpu(gpu, _) => gpu.upload(target, bytes)?,
                 _ => target.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
             }
         }
@@ -193,7 +193,7 @@ impl Buffer {
         // SAFETY: the range is inside the buffer, which is initialised and which no slice refers to.
         unsafe {
             match self.memory.owner {
-                Owner::Gpu(gpu) => gpu.download(source, bytes)?,
+                Owner::Gpu(gpu, _) => gpu.download(source, bytes)?,
                 _ => source.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()),
             }
         }
@@ -212,7 +212,7 @@ impl Buffer {
     }
 
     pub fn is_on_host(&self) -> bool {
-        !matches!(self.memory.owner, Owner::Gpu(_))
+        !matches!(self.memory.owner, Owner::Gpu(..))
     }
 
     /// Compares without a copy, which is possible on the host only.
@@ -225,9 +225,27 @@ impl Buffer {
         unsafe { libc::memcmp(start.cast(), bytes.as_ptr().cast(), bytes.len()) == 0 }
     }
 
+    /// Brings managed memory to the side that its place names, by reading it there.
+    pub fn touch(&self) -> Result<()> {
+        let pages = (0..self.len).step_by(PAGE).chain(self.len.checked_sub(1));
+        // SAFETY: the range is the buffer, and either side may read managed memory.
+        unsafe {
+            match self.memory.owner {
+                Owner::Gpu(gpu, Place::ManagedOnDevice) if self.len > 0 => {
+                    gpu.draw_in(self.start, self.len)?
+                }
+                Owner::Gpu(_, Place::ManagedOnHost) => {
+                    pages.for_each(|at| _ = self.start.add(at).read_volatile())
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Pushes the buffer out of every processor cache.
     pub fn evict(&self) -> Result<()> {
-        if let Owner::Gpu(_) = self.memory.owner {
+        if let Owner::Gpu(..) = self.memory.owner {
             return Err(Error::bug("a GPU's caches cannot be flushed"));
         }
         // SAFETY: the range is the buffer, in host memory.

@@ -52,7 +52,7 @@ pub use comm::{Comm, Neighbors, balanced_dimensions};
 pub use element::{Class, Element};
 pub use epoch::{Epoch, Lock, Partner};
 pub use file::{File, FileCall, PendingAccess};
-pub use gpu_awareness::is_cuda_aware;
+pub use gpu_awareness::is_gpu_aware;
 pub use op::Op;
 pub use payload::{Message, Payload};
 pub use request::{InFlight, Partitions};

@@ -19,7 +19,9 @@
     X(MPI_Op, REPLACE) X(MPI_Op, NO_OP)                                                            \
     X(int, LOCK_SHARED) X(int, LOCK_EXCLUSIVE)                                                     \
     X(int, MODE_CREATE) X(int, MODE_EXCL) X(int, MODE_RDWR) X(int, ORDER_C)                        \
-    X(MPI_T_enum, T_ENUM_NULL)                                                                     \
+    X(MPI_T_enum, T_ENUM_NULL) X(int, T_BIND_NO_OBJECT) X(int, T_BIND_MPI_COMM)                    \
+    X(int, T_PVAR_CLASS_COUNTER) X(int, T_PVAR_CLASS_AGGREGATE) X(int, T_PVAR_CLASS_TIMER)         \
+    X(MPI_Datatype, COUNT)                                                                         \
     X(void *, IN_PLACE)
 
 #define MPIMARK_DECLARE(type, name) extern type const mpimark_##name;
@@ -28,6 +30,12 @@ MPIMARK_CONSTANTS(MPIMARK_DECLARE)
 enum {
 #ifdef HAS_MPIX_GPU_SUPPORT_CUDA
     mpimark_GPU_SUPPORT_CUDA = MPIX_GPU_SUPPORT_CUDA,
+#endif
+#ifdef HAS_MPIX_GPU_SUPPORT_HIP
+    mpimark_GPU_SUPPORT_HIP = MPIX_GPU_SUPPORT_HIP,
+#endif
+#ifdef HAS_MPIX_GPU_SUPPORT_ZE
+    mpimark_GPU_SUPPORT_ZE = MPIX_GPU_SUPPORT_ZE,
 #endif
     /* What a call gives if the loaded library lacks its procedure. No library has this error code. */
     mpimark_NOT_LOADED = 0x7fffffff,

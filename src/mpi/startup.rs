@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_int};
 
 use super::ffi;
+use crate::device::Wanted;
 
 /// Which threads call MPI.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,11 +40,11 @@ pub struct Startup {
     pub session: bool,
     pub threads: Threads,
     /// Choose a GPU first.
-    pub gpu: bool,
+    pub gpu: Option<Wanted>,
 }
 
 impl Startup {
-    pub const PLAIN: Self = Self { session: false, threads: Threads::Single, gpu: false };
+    pub const PLAIN: Self = Self { session: false, threads: Threads::Single, gpu: None };
 
     pub const SESSION: Self = Self { session: true, ..Self::PLAIN };
 

@@ -24,10 +24,19 @@ impl Destination {
         self.file.is_none() && self.format.is_some()
     }
 
-    pub fn render(&self, results: &Results) -> Result<String> {
+    /// Whether the results go anywhere as JSON.
+    pub fn keeps_json(&self) -> bool {
+        (self.file.is_some() || self.format.is_some()) && self.format() == Format::Json
+    }
+
+    fn format(&self) -> Format {
         let extension = self.file.as_ref().and_then(|file| file.extension());
         let is_csv = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-        Ok(match self.format.unwrap_or(if is_csv { Format::Csv } else { Format::Json }) {
+        self.format.unwrap_or(if is_csv { Format::Csv } else { Format::Json })
+    }
+
+    pub fn render(&self, results: &Results) -> Result<String> {
+        Ok(match self.format() {
             Format::Json => write::json(results)?,
             Format::Csv => write::csv(results)?,
         })

@@ -9,6 +9,6 @@ mod validation;
 
 pub use destination::{Destination, Format};
 pub use graph::{GraphWriter, Graphs};
-pub use omb::{OmbWriter, VERSION as OMB_VERSION};
+pub use omb::{OmbWriter, VERSION as OMB_VERSION, counts_table};
 pub use stdout::{Columns, capture, print, print_once};
 pub use table::TableWriter;

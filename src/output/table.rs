@@ -120,6 +120,7 @@ impl TableWriter {
             }
         }
         cells.extend(row.beside.iter().map(|(name, &value)| Some((name.replace('_', " "), figure(value)))));
+        cells.extend(row.counters.iter().map(|(name, &value)| Some((name.clone(), figure(value)))));
         cells.extend(
             self.percentiles.iter().map(|p| value(&format!("P{p}"), row.percentiles.get(p).copied())),
         );
@@ -154,7 +155,7 @@ impl Listener for TableWriter {
             Event::Begin(_) => print(&std::mem::take(&mut self.provenance)),
             Event::Row(row) => self.row(row),
             Event::End(validated) => validation::table(plan, validated).map_or(Ok(()), |table| print(&table)),
-            Event::Section(_) | Event::SectionEnd => Ok(()),
+            Event::Section(_) | Event::Counts(..) | Event::SectionEnd => Ok(()),
         }
     }
 }

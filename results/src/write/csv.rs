@@ -73,6 +73,7 @@ const LATER_ROW_COLUMNS: &[(&str, &str)] = &[
     ("p99_ratio", "/congestion/p99/ratio"),
     ("beside", "/beside"),
     ("note", "/note"),
+    ("counters", "/counters"),
 ];
 
 /// A larger job's binding stands in its first row alone. At 10,000 ranks it would add 300 kB to each row.

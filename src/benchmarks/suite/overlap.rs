@@ -2,7 +2,7 @@
 
 use mpimark_results::Overlap;
 
-use super::computation::compute;
+use super::computation::Computation;
 use crate::benchmarks::trial::{Measurement, Trial};
 use crate::error::Result;
 use crate::measure::{Protocol, Workload};
@@ -20,6 +20,7 @@ type Parts = [f64; 4];
 struct Overlapping<'a> {
     call: &'a mut dyn Nonblocking,
     comm: &'a Comm<'a>,
+    computation: Computation,
     /// Seconds to compute for in each iteration.
     goal: f64,
     test_calls: usize,
@@ -37,7 +38,9 @@ pub fn measure(
     let (comm, metric) = (trial.context.comm, pure.metric);
     let goal = pure.timing.own_mean.unwrap_or(0.0);
     let test_calls = trial.context.settings.test_calls;
-    let mut workload = Overlapping { call, comm, goal, test_calls, last: [0.0; 4], total: [0.0; 4] };
+    let computation = Computation::on(trial.context.settings.computes_on)?;
+    let mut workload =
+        Overlapping { call, comm, computation, goal, test_calls, last: [0.0; 4], total: [0.0; 4] };
 
     comm.barrier()?;
     let mut measurement = trial.measure(&mut workload, protocol, metric)?;
@@ -60,7 +63,7 @@ impl Workload for Overlapping<'_> {
     }
 
     fn run(&mut self) -> Result<()> {
-        let Self { comm, goal, test_calls, .. } = *self;
+        let Self { comm, computation, goal, test_calls, .. } = *self;
         let start = comm.now();
         let (mut posted, mut clock, mut testing) = (start, start, 0.0);
         self.call.run_around(&mut |in_flight| {
@@ -68,7 +71,7 @@ impl Workload for Overlapping<'_> {
             clock = posted;
             let slices = test_calls.max(1);
             for _ in 0..slices {
-                clock = compute(comm, clock, goal / slices as f64);
+                clock = computation.run(comm, clock, goal / slices as f64)?;
                 if test_calls > 0 {
                     in_flight.test()?;
                     let tested = comm.now();

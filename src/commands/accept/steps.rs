@@ -90,7 +90,7 @@ impl<'a> Steps<'a> {
 
     /// An earlier run's files stay until the launcher is known to work.
     pub fn hosts(&mut self) -> Result<Ending> {
-        let survey = hosts::supervise(&self.request.hosts)?;
+        let survey = hosts::supervise(&self.request.hosts, false)?;
         self.folder.clear()?;
         self.folder.write("hosts.json", &write::json(&survey)?)?;
         self.folder.write("hosts.txt", &survey.text())?;

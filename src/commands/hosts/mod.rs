@@ -17,8 +17,9 @@ use crate::{job, output, surroundings};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const TASK: &str = "hosts";
+const VERBOSE_TASK: &str = "hosts --verbose";
 
-pub fn hosts(HostsRequest { format, hosts }: &HostsRequest) -> JobResult<()> {
+pub fn hosts(HostsRequest { format, verbose, hosts }: &HostsRequest) -> JobResult<()> {
     if let Some(assignment) = &hosts.launcher.worker {
         return worker::serve(assignment, perform);
     }
@@ -27,27 +28,30 @@ pub fn hosts(HostsRequest { format, hosts }: &HostsRequest) -> JobResult<()> {
     };
     let has_hosts = || hosts.launcher.command().is_ok_and(|launcher| launcher.hosts().len() > 1);
     if hosts.names_a_launch() || (!surroundings::is_inside_launcher() && has_hosts()) {
-        let survey = supervise(hosts)?;
+        let survey = supervise(hosts, *verbose)?;
         print(&survey)?;
         return Ok(survey.cut_off().map_or(Ok(()), |finding| Err(Error::finding(finding)))?);
     }
-    job::with_mpi(Startup::PLAIN, |job| job.world().on_first(|| print(&Survey::of(job))))
+    job::with_mpi(Startup::PLAIN, |job| job.world().on_first(|| print(&Survey::of(job, *verbose)?)))
 }
 
-pub fn supervise(options: &HostOptions) -> Result<Survey> {
+pub fn supervise(options: &HostOptions, is_verbose: bool) -> Result<Survey> {
     let launcher = options.launcher.command()?;
     let placement = options.placement.placements(&launcher)?.remove(0);
     let patience = options.launcher.timeout.unwrap_or(PATIENCE);
     let mut answer = Answer::default();
     Reachable { subcommand: TASK, launcher, placement, patience, fewest_hosts: 1 }
-        .perform(TASK, &mut answer)?;
+        .perform(if is_verbose { VERBOSE_TASK } else { TASK }, &mut answer)?;
     let survey = serde_json::from_str::<Survey>(&answer.json).map_err(Error::bug)?;
     Ok(survey.without(answer.cut_off))
 }
 
 /// The survey travels as the task's remark.
 fn perform(tasks: &[String]) -> JobResult<()> {
-    let survey = |job: &job::Job, _: &_| Ok(serde_json::to_string(&Survey::of(job)).map_err(Error::bug)?);
+    let survey = |job: &job::Job, task: &String| {
+        job.world()
+            .on_first(|| serde_json::to_string(&Survey::of(job, task == VERBOSE_TASK)?).map_err(Error::bug))
+    };
     worker::perform_all(Startup::PLAIN, String::new(), |_| Ok(()), tasks, survey)
 }
 

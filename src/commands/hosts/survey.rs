@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::Result;
 use crate::job::Job;
+use crate::mpi::tool::{PerformanceVariable, Tools};
 use mpimark_results::{Difference, SCHEMA, write};
 
 #[derive(Serialize, Deserialize)]
@@ -17,6 +19,9 @@ pub struct Survey {
     /// The hosts that the launcher has, but on which no rank could run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cut_off: Vec<String>,
+    /// On request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    performance_variables: Option<Vec<PerformanceVariable>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,7 +41,8 @@ struct Rank {
 }
 
 impl Survey {
-    pub fn of(job: &Job) -> Self {
+    /// On rank 0.
+    pub fn of(job: &Job, lists_variables: bool) -> Result<Self> {
         let mut classes = BTreeMap::new();
         let mut on_host: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         let mut ranks = Vec::new();
@@ -51,14 +57,16 @@ impl Survey {
             ranks: classes.len(),
             heterogeneous: classes.iter().any(|&class| class != classes[0]),
         };
-        Self {
+        let variables = lists_variables.then(|| Tools::start(job.world())?.performance_variables());
+        Ok(Self {
             schema: SCHEMA,
             heterogeneous: job.is_heterogeneous(),
             nodes: on_host.into_iter().map(node).collect(),
             ranks,
             differences: job.differences.clone(),
             cut_off: Vec::new(),
-        }
+            performance_variables: variables.transpose()?,
+        })
     }
 
     pub fn without(self, cut_off: Vec<String>) -> Self {
@@ -92,6 +100,19 @@ impl Survey {
         );
         text.extend(self.differences.iter().map(|difference| format!("odd host {difference}\n")));
         text.extend(self.cut_off.iter().map(|host| format!("cut off: {host}\n")));
+        if let Some(variables) = &self.performance_variables {
+            text += &format!("\n{} on rank 0\n", write::counted(variables.len(), "performance variable"));
+            text.extend(variables.iter().map(describe));
+        }
         text
     }
+}
+
+fn describe(variable: &PerformanceVariable) -> String {
+    let kind = match (variable.is_readable, variable.accumulates) {
+        (false, _) => "unread",
+        (true, true) => "count",
+        (true, false) => "level",
+    };
+    format!("{:44} {kind:6} {}\n", variable.name, write::plain(&variable.description))
 }

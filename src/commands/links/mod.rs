@@ -13,6 +13,7 @@ use task::LinksTask;
 
 use super::reachable::Reachable;
 use super::worker;
+use crate::benchmarks::Accelerator;
 use crate::cli::{HostOptions, LinksRequest};
 use crate::error::{Error, JobResult, Result};
 use crate::launch::{Record, Tracker};
@@ -47,13 +48,19 @@ fn settings_and_limits(request: &LinksRequest) -> Result<(LinkSettings, Option<L
         rounds: request.rounds,
         bounds: limits.as_ref().map(Limits::link_bounds).unwrap_or_default(),
         patience: request.hosts.launcher.timeout.unwrap_or(patience),
+        accelerator: request.accelerator,
+        assume_gpu_aware: request.assume_gpu_aware,
     };
     Ok((settings, limits))
 }
 
+fn method(accelerator: Option<Accelerator>) -> String {
+    METHOD.to_owned() + &accelerator.map(|it| format!("; {} memory", it.place.name())).unwrap_or_default()
+}
+
 fn prepare<'a>(request: &'a LinksRequest, host_file: Option<&Path>) -> Result<Collector<'a>> {
     let (settings, limits) = settings_and_limits(request)?;
-    Collector::new(request, settings, limits, job::planned_run(METHOD.into()), host_file)
+    Collector::new(request, settings, limits, job::planned_run(method(request.accelerator)), host_file)
 }
 
 /// Fails on the mistakes in a request that show before any launch.
@@ -80,19 +87,26 @@ fn supervise(request: &LinksRequest) -> Result<()> {
 }
 
 fn perform(tasks: &[LinksTask]) -> JobResult<()> {
-    worker::perform_all(links::STARTUP, METHOD.into(), links::admit, tasks, |job, LinksTask(settings)| {
-        let mut report = |links: &[Placed]| worker::report(&Record::Links(links.to_vec()));
-        links::run(job, settings, &mut report).map(|()| String::new())
-    })
+    let accelerator = tasks.first().and_then(|task| task.0.accelerator);
+    worker::perform_all(
+        links::startup(accelerator),
+        method(accelerator),
+        links::admit,
+        tasks,
+        |job, LinksTask(settings)| {
+            let mut report = |links: &[Placed]| worker::report(&Record::Links(links.to_vec()));
+            links::run(job, settings, &mut report).map(|()| String::new())
+        },
+    )
 }
 
 fn inside_launcher(request: &LinksRequest) -> JobResult<()> {
-    job::with_mpi(links::STARTUP, |job| {
+    job::with_mpi(links::startup(request.accelerator), |job| {
         let world = job.world();
         let mut collector = world.on_first(|| {
             links::admit(job)?;
             let mut collector = prepare(request, None)?;
-            collector.started(job.describe(METHOD.into())?).map(|()| Some(collector))
+            collector.started(job.describe(method(request.accelerator))?).map(|()| Some(collector))
         })?;
         let settings = world.broadcast(&collector.as_ref().map(|collector| collector.settings.clone()))?;
         let settings = settings.ok_or_else(|| Error::bug("rank 0 sent no settings"))?;

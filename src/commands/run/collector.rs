@@ -1,6 +1,6 @@
 //! Gathers the rows of a run from its launches, shows them, and keeps them safe.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -113,6 +113,14 @@ impl<'a> Collector<'a> {
         let outcome = work(self);
         (self.streams, self.progress) = (streams, progress);
         outcome
+    }
+
+    /// Those of the first launch stand for the run.
+    pub fn note_controls(&mut self, controls: BTreeMap<String, String>) {
+        let run = &mut self.recorder.results.run;
+        if run.controls.is_empty() {
+            run.controls = controls;
+        }
     }
 
     pub fn has_given_up(&self, task: &BenchmarkTask) -> bool {
@@ -295,6 +303,10 @@ impl Tracker<BenchmarkTask> for Collector<'_> {
         self.row(
             task.0.row(&self.request.options.settings).ended(Status::Failed, format!("{when}{casualty}")),
         )
+    }
+
+    fn note(&mut self, controls: serde_json::Value) -> Result<()> {
+        serde_json::from_value(controls).map(|controls| self.note_controls(controls)).map_err(Error::bug)
     }
 
     fn idle(&mut self) {

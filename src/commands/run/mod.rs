@@ -28,9 +28,8 @@ use crate::{job, surroundings};
 type Selection = Vec<(BenchmarkTask, Result<Plan>)>;
 
 pub fn run(request: RunRequest) -> JobResult<()> {
-    let settings = &request.options.settings;
     if let Some(assignment) = &request.launch.launcher.worker {
-        return worker::serve(assignment, |tasks| task::perform(tasks, settings));
+        return worker::serve(assignment, |tasks| task::perform(tasks, &request.options));
     }
     let selection = selection(&request)?;
     if surroundings::is_inside_launcher() && !request.launch.names_a_launch() {
@@ -48,6 +47,11 @@ fn selection(request: &RunRequest) -> Result<Selection> {
     let settings = &request.options.settings;
     // Each benchmark would find only its own folder taken, and be skipped for having failed before.
     settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())?;
+    if settings.counted.file.is_some() {
+        return Err(Error::usage(
+            "the file of -P holds one benchmark; leave out :FILE, and keep the counts with -o",
+        ));
+    }
     let all: Vec<&Benchmark> = benchmarks::all().iter().collect();
     let families: BTreeSet<&str> = all.iter().flat_map(|benchmark| benchmark.all_families()).collect();
     let families = Vec::from_iter(families).join(", ");
@@ -119,6 +123,9 @@ fn inside_launcher(request: &RunRequest, selection: Selection) -> JobResult<()> 
                     return Err(error.about(task).into());
                 }
             }
+        }
+        if request.options.destination.keeps_json() {
+            collector.note_controls(job.controls());
         }
         world.agree(collector.finish(Ok(())))
     })

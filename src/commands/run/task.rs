@@ -6,6 +6,7 @@ use mpimark_results::Row;
 use serde::{Deserialize, Serialize};
 
 use crate::benchmarks::{self, Benchmark, Plan, Repetition, RowListener, Settings};
+use crate::cli::Options;
 use crate::commands::worker;
 use crate::error::{Error, JobResult, Result};
 use crate::launch::Record;
@@ -59,7 +60,7 @@ pub fn common_startup<'a>(plans: impl IntoIterator<Item = &'a Plan>) -> Startup 
     plans.into_iter().map(Plan::startup).min().unwrap_or_default()
 }
 
-pub fn perform(tasks: &[BenchmarkTask], settings: &Settings) -> JobResult<()> {
+pub fn perform(tasks: &[BenchmarkTask], Options { settings, destination, .. }: &Options) -> JobResult<()> {
     let plans: Vec<Plan> = tasks.iter().map(|task| task.plan(settings)).collect::<Result<_>>()?;
     worker::perform_all(
         common_startup(&plans),
@@ -68,7 +69,14 @@ pub fn perform(tasks: &[BenchmarkTask], settings: &Settings) -> JobResult<()> {
         &plans,
         |job, plan| {
             let mut listener = RowListener(|row: &Row| worker::report(&Record::Row(row.clone().into())));
-            benchmarks::run_on_part(job, plan, &mut listener).map(|()| String::new())
+            benchmarks::run_on_part(job, plan, &mut listener)?;
+            if destination.keeps_json()
+                && job.is_leader()
+                && plans.last().is_some_and(|last| std::ptr::eq(last, plan))
+            {
+                worker::report(&Record::Note(serde_json::json!(job.controls())))?;
+            }
+            Ok(String::new())
         },
     )
 }

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use crate::error::{Error, Result};
 use crate::mpi::comm::Comm;
+use crate::mpi::element::{Class, Element};
 use crate::mpi::ffi;
 
 /// The longest name and the longest description that are read in full.
@@ -37,4 +38,31 @@ impl<'mpi> Tools<'mpi> {
         unsafe { call_tool!(MPI_T_init_thread(ffi::RSMPI_THREAD_SINGLE, &mut 0))? };
         Ok(Self(PhantomData))
     }
+}
+
+/// The element that a variable of this datatype holds, if it is one that we know.
+pub(super) fn element_of(datatype: ffi::MPI_Datatype) -> Option<&'static Element> {
+    // SAFETY: this constant is never written.
+    let is_count = datatype == unsafe { ffi::mpimark_COUNT } && size_of::<ffi::MPI_Count>() == 8;
+    let listed = Element::ALL.iter().copied().find(|element| element.raw() == datatype);
+    listed.filter(|it| it.class != Class::Complex && it.size <= 8).or(is_count.then_some(Element::INT64_T))
+}
+
+/// The value of one element. Integers are exact up to 2^53.
+pub(super) fn number(element: &Element, bytes: &[u8]) -> f64 {
+    match element.class {
+        Class::Real => Element::load_real(bytes),
+        _ => integer(element, bytes) as f64,
+    }
+}
+
+pub(super) fn integer(element: &Element, bytes: &[u8]) -> i128 {
+    let append = |value: i128, &byte: &u8| (value << 8) | i128::from(byte);
+    let value = if cfg!(target_endian = "big") {
+        bytes.iter().fold(0, append)
+    } else {
+        bytes.iter().rfold(0, append)
+    };
+    let unused = 128 - 8 * bytes.len();
+    if element.class == Class::Signed { (value << unused) >> unused } else { value }
 }

@@ -2,6 +2,8 @@
 
 mod controls;
 mod interface;
+mod performance;
 
 pub use controls::Control;
 pub use interface::Tools;
+pub use performance::{Gauges, PerformanceVariable};

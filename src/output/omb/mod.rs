@@ -1,15 +1,18 @@
 //! OMB 7.5's stdout, to the byte. Scripts parse it, so nothing may be added.
 
 mod columns;
+mod counts;
 mod varied_window;
 
 use columns::Layout;
+pub use counts::counts_table;
 
 use super::stdout::{Columns, print};
 use super::validation;
 use crate::benchmarks::{
     Case, CaseValidation, Choices, Event, Listener, Plan, Preamble, Repetition, Setting,
 };
+use crate::device;
 use crate::error::{Result, log};
 use crate::mpi::Element;
 use mpimark_results::{Row, Status};
@@ -117,8 +120,8 @@ impl OmbWriter {
 fn title(plan: &Plan) -> String {
     // The mark follows the second word: `MPI`, or the name of a one-sided call.
     let mut words: Vec<String> = plan.benchmark.title().split(' ').map(str::to_owned).collect();
-    if plan.memory().is_some() {
-        words[1] += "-CUDA";
+    if let Some(gpu) = plan.memory().and(device::in_use()) {
+        words[1] += &format!("-{}", gpu.api().flag().to_uppercase());
     }
     format!("# {} {VERSION}\n", words.join(" "))
 }
@@ -179,7 +182,7 @@ impl Listener for OmbWriter {
             Event::SectionEnd if plan.settings.vary_window && self.columns.message_rate => {
                 varied_window::rate_table(plan, &self.section)
             }
-            Event::SectionEnd => String::new(),
+            Event::Counts(..) | Event::SectionEnd => String::new(),
             Event::End(validated) => {
                 if let Some(table) = validation::table(plan, validated).filter(|_| plan.cases.ops.len() > 1) {
                     log(format_args!("validation by type and operation:{}", table.trim_end()));
