@@ -14,7 +14,7 @@ fn configure(folder: &Sandbox, arguments: &[&str]) -> Run {
 #[test]
 fn what_cannot_be_done_is_refused_by_name() {
     let folder = Sandbox::new();
-    let options = "--enable-papi --with-rocm=/opt --enable-sycl --enable-openacc --enable-ncclomb --disable-c \
+    let options = "--enable-openacc --enable-ncclomb --disable-c \
                    CC=oshcc --host=s390x-linux-gnu --libexecdir=/elsewhere --enable-mpi5 stray";
     for option in options.split_whitespace() {
         configure(&folder, &[option]).ends(2, &[option]);
@@ -33,6 +33,9 @@ fn a_packagers_line_gives_the_report_and_an_unmet_mpi4_no_makefile() {
         "CXX=mpicxx",
         "LDFLAGS=-lrt",
         "--enable-cuda",
+        "--with-rocm=/opt",
+        "--enable-sycl",
+        "--enable-papi",
         "--disable-silent-rules",
         "--build",
         "any",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::harness::{Job, library};
+use crate::harness::{Job, library, shim};
 use crate::survey::SURVEY;
 
 /// A benchmark, a rank, and its calls at one size with two iterations. `[` and `]` read the clock, and `|` ends
@@ -61,6 +61,7 @@ fn each_benchmark_is_gated_by_the_symbols_that_it_calls_and_no_others() {
             .collect();
         let needs = &library::report().benchmarks[name].needs;
         let chosen = needs.iter().filter_map(|any_of| any_of.iter().find(|symbol| library::has(symbol)));
+        let chosen = chosen.filter(|symbol| !shim::is_left_alone(symbol));
         assert_eq!(called, chosen.map(|symbol| symbol.trim_start_matches("MPI_").into()).collect(), "{name}");
     }
 }

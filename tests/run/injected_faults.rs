@@ -9,7 +9,7 @@ use crate::harness::{Job, Outcome, library};
 
 /// The size is twice the period of validation's patterns, so that the halves of a message are as alike as they
 /// can be. The count is odd, because two flips of one bit can cancel in a sum and leave the right result.
-const FLAGS: &str = "-c -u 0 -i 3 -x 0 -W 2 -T int -m 8168:8168";
+pub const FLAGS: &str = "-c -u 0 -i 3 -x 0 -W 2 -T int -m 8168:8168";
 
 /// The benchmarks that the patterns of a `run` name, by what `mpimark list` says of them.
 fn selected(outcome: &Outcome) -> BTreeSet<String> {
@@ -47,7 +47,7 @@ fn expect_all_to_have_run(outcome: &Outcome, ranks: usize) {
 
 /// Expects wrong data from every benchmark of the run, but for those that the fault leaves `untouched`.
 #[track_caller]
-fn expect_failures(job: Job, ranks: usize, untouched: impl Fn(&str) -> bool) {
+pub fn expect_failures(job: Job, ranks: usize, untouched: impl Fn(&str) -> bool) {
     let outcome = job.run();
     let rows = outcome.exits(1).results();
     expect_all_to_have_run(&outcome, ranks);
@@ -81,7 +81,8 @@ fn has_one_element(name: &str) -> bool {
 fn damage_to_received_and_fetched_data() {
     let inside = ["last byte", "stale", "dropped", "tail dropped", "repeated", "swapped", "shifted"];
     // With fences, since what a passive target holds for a get never changes, and so cannot be stale.
-    let all = format!("{} -s fence", library::families_but(&["startup", "network"]));
+    let elsewhere = ["startup", "network", "rma", "setup", "local", "io"];
+    let all = format!("{} -s fence", library::families_but(&elsewhere));
     for damage in inside.into_iter().chain(["overrun", "byte -1"]) {
         let job = damaged(&all, "").env("RECEIVED", damage);
         expect_failures(job, 2, |name| {

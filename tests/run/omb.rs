@@ -1,11 +1,11 @@
 //! Beside the programs of OMB 7.5 that MVAPICH ships, each side under its own launcher.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use regex_lite::{Captures, Regex};
 
-use crate::harness::{Job, Outcome, skip_for_want_of};
+use crate::harness::{Job, Outcome, installed, skip_for_want_of};
 use crate::survey::{SURVEY, arguments, observe};
 
 struct Omb {
@@ -15,8 +15,7 @@ struct Omb {
 
 impl Omb {
     fn find() -> Option<Self> {
-        let libraries = std::env::var_os("MPIMARK_MPI_DIR").unwrap_or(".mpi".into());
-        let prefix = Path::new(env!("CARGO_MANIFEST_DIR")).join(libraries).join("mvapich-4.1");
+        let prefix = installed("mvapich-4.1");
         let mut programs = BTreeMap::new();
         for folder in ["collective", "congestion", "one-sided", "pt2pt", "pt2pt/persistent", "startup"] {
             let Ok(entries) = prefix.join("libexec/osu-micro-benchmarks/mpi").join(folder).read_dir() else {

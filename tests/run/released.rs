@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use fixtures::{assert_none_lost, fields};
 use regex_lite::Regex;
 
-use crate::gpu::on_gpu;
+use crate::gpu::cuda;
 use crate::harness::{Job, library, skip};
 
 /// The symbols that a flag needs, in the commands of the table.
@@ -35,8 +35,8 @@ fn job(ranks: &str, words: &[String]) -> Job {
     if ranks.starts_with(char::is_alphabetic) {
         job = job.hosts(ranks).shim("take_turns");
     }
-    if command.contains("-d cuda") {
-        job = on_gpu(job);
+    if let Some(cuda) = command.contains("-d cuda").then(cuda).flatten() {
+        job = cuda.serve(job);
     }
     job.file("pair.graph", &fixtures::text("pair.graph"))
 }

@@ -9,7 +9,9 @@ use crate::harness::{Job, Outcome, library};
 pub fn arguments(name: &str) -> String {
     let extra = match name {
         _ if name.contains("neighbor") => "-N graph:ring",
-        _ if name.contains("bw") => "-W 2",
+        _ if name.starts_with("match_") => "--queue 2",
+        "partitioned_bw" => "",
+        _ if name.contains("bw") || name.starts_with("rate_") => "-W 2",
         _ => "",
     };
     format!("-m 8:8 -i 3 -x 1 {extra}")

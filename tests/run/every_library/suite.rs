@@ -20,9 +20,9 @@ fn expect_every_size(rows: &[Row]) {
         match (library::report().benchmarks[name].missing.first(), name) {
             (Some(symbol), _) => assert!(own[0].skipped() && own[0].detail.contains(symbol), "{own:?}"),
             _ if own.iter().any(|row| row.failed()) => {}
-            _ if name.contains("barrier") => assert_eq!(sizes, [0], "{own:?}"),
+            _ if name.contains("barrier") || own[0].datatype.is_empty() => assert_eq!(sizes, [0], "{own:?}"),
             (_, "fop_latency" | "cas_latency") => assert_eq!(sizes, [1], "{own:?}"),
-            _ if own[0].datatype == "MPI_INT" => assert_eq!(sizes, [0, 256, 65536], "{own:?}"),
+            _ if own[0].datatype != "MPI_CHAR" => assert_eq!(sizes, [0, 256, 65536], "{own:?}"),
             _ => assert_eq!(sizes, [0, 1, 256, 65536], "{own:?}"),
         }
     }
@@ -31,7 +31,7 @@ fn expect_every_size(rows: &[Row]) {
 #[test]
 fn everything_runs_on_its_fewest_ranks() {
     let families = library::families_but(&["startup", "network"]);
-    let job = Job::suite(2, &format!("{families} {FLAGS} -W 3 -w allocate"));
+    let job = Job::suite(2, &format!("{families} {FLAGS} -W 3 -w allocate --queue 40"));
     let mut rows = judge(&job.hosts("ab").run(), Setting::PLAIN);
     let network = Job::suite(4, &format!("network {FLAGS} -W 3")).hosts("abcd").run();
     rows.extend(judge(&network, Setting { ranks: 4, ..Setting::PLAIN }));
@@ -52,6 +52,18 @@ fn collectives_run_on_three_and_four_ranks() {
         let rows = judge(&outcome, Setting { ranks, ..Setting::PLAIN });
         expect_every_size(&rows);
         assert_eq!(benchmarks(&rows), library::family("collective"));
+    }
+}
+
+#[test]
+fn patterns_files_and_groups_run_on_three_and_four_ranks() {
+    let any_count =
+        "sendrecv exchange random_pairs stencil?d put_all get_all fop_counter shared_copy setup local io";
+    for (ranks, flags) in [(3, "--interleave 1000"), (4, "--file-per-rank --groups 2")] {
+        let outcome = Job::suite(ranks, &format!("{any_count} {FLAGS} {flags}")).run();
+        let rows = judge(&outcome, Setting { ranks, ..Setting::PLAIN });
+        expect_every_size(&rows);
+        assert_eq!(benchmarks(&rows).len(), 28, "{outcome}");
     }
 }
 
@@ -83,4 +95,9 @@ fn the_other_window_kinds_and_synchronizations_run() {
     {
         expect_one_sided_to_pass(window, mode);
     }
+}
+
+#[test]
+fn what_only_some_libraries_have_is_timed_and_validated() {
+    crate::patterns::expect_the_newest_to_be_timed_and_validated();
 }

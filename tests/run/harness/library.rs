@@ -38,6 +38,9 @@ pub fn family(family: &str) -> BTreeSet<&'static str> {
     members
 }
 
+/// The families of which OMB has no member.
+pub const BEYOND_OMB: [&str; 5] = ["patterns", "rma", "setup", "local", "io"];
+
 /// All such families but these, as patterns for `run`.
 pub fn families_but(others: &[&str]) -> String {
     let all = BTreeSet::from_iter(folders().values().filter_map(|folder| folder.split('/').next()));

@@ -1,6 +1,7 @@
 //! Builds the libraries of `tests/run/shims`, which stand between the program and `PMPI_`.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
@@ -19,6 +20,7 @@ pub fn build(name: &str) -> PathBuf {
         let output = Command::new("cc")
             .args(["-shared", "-fPIC", "-D_GNU_SOURCE", &format!("-DCATALOGUE={}", catalogue())])
             .args(shell_words::split(env!("MPIMARK_C_FLAGS")).unwrap())
+            .arg(format!("-I{}", super::cuda_headers().display()))
             .args([source.as_path(), Path::new("-o"), &fresh])
             .output()
             .expect("the tests need a C compiler called cc");
@@ -29,8 +31,18 @@ pub fn build(name: &str) -> PathBuf {
     library
 }
 
+/// A folder for `LD_LIBRARY_PATH`, in which that library has this file's name.
+pub fn disguised(name: &str, file: &str) -> String {
+    let library = build(name);
+    let folder = library.with_file_name(name);
+    std::fs::create_dir_all(&folder).unwrap();
+    let fresh = tempfile::Builder::new().make_in(&folder, |path| symlink(&library, path)).unwrap();
+    fresh.persist(folder.join(file)).unwrap();
+    folder.display().to_string()
+}
+
 /// Features that only set the scene in a benchmark. Some of them also give other things than an error code.
-const LEFT_ALONE: [&str; 17] = [
+const LEFT_ALONE: [&str; 16] = [
     "attributes",
     "datatypes",
     "deprecated",
@@ -39,7 +51,6 @@ const LEFT_ALONE: [&str; 17] = [
     "fault-tolerance",
     "fortran-handles",
     "groups",
-    "io",
     "messages",
     "operations",
     "profiling",
@@ -50,11 +61,17 @@ const LEFT_ALONE: [&str; 17] = [
     "windows",
 ];
 
+/// Procedures of those features that a benchmark times.
+const TIMED: [&str; 4] = ["MPI_Pack", "MPI_Unpack", "MPI_Reduce_local", "MPI_Win_shared_query"];
+
+pub fn is_left_alone(name: &str) -> bool {
+    let has_it = |&feature| super::library::report().features[feature].symbols.iter().any(|it| it == name);
+    LEFT_ALONE.iter().any(has_it) && !TIMED.contains(&name)
+}
+
 /// The other procedures that this library has, for `intercept.h`.
 fn catalogue() -> String {
     let report = super::library::report();
-    let is_left_alone =
-        |name| LEFT_ALONE.iter().any(|&feature| report.features[feature].symbols.contains(name));
     let is_procedure = |name: &str| name.contains(char::is_lowercase);
     (report.symbols.iter())
         .filter(|(name, symbol)| {

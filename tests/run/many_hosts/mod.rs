@@ -139,3 +139,28 @@ fn local_files_and_stray_processes_belong_to_one_host_and_one_test() {
         assert!(matches!(&cluster.strays()[..], [stray] if stray.starts_with("n4 ")));
     }
 }
+
+#[test]
+fn a_folder_that_some_host_lacks_or_does_not_share_gives_one_error_with_the_host() {
+    let Some(cluster) = Cluster::take() else { return };
+    let (hosts, folder) = (["n2", "n3", "n4"], cluster.local_folder().join("scratch"));
+    let write = |flags| {
+        cluster.on(&hosts).mpiexec(&format!("file_write --scratch {} {flags} {BRIEFLY}", folder.display()))
+    };
+    let provide = |host| std::fs::create_dir(cluster.local_folder_of(host).join("scratch")).unwrap();
+    ["n2", "n4"].into_iter().for_each(provide);
+    write("--file-per-rank").run().exits(2).says_once("n3 cannot keep the file in");
+    provide("n3");
+    write("").run().exits(2).says_once("does not share that folder with rank 0");
+    expect_validated(write("--file-per-rank"), &hosts);
+}
+
+#[test]
+fn each_side_of_an_experiment_has_its_variables_on_every_host() {
+    let Some(cluster) = Cluster::take() else { return };
+    let flags = "-n 3 -m 4:4 -i 1 -x 0 --launches 1 --format json";
+    let job = Job::alone(&format!("run allreduce --vary MPI_Allreduce=30,60 {flags}")).shim("clock");
+    let outcome = cluster.on(&["n2", "n3", "n4"]).with_host_file(job).run();
+    let fastest = |row: &serde_json::Value| row["ranks"]["fastest"].as_f64().unwrap().round();
+    assert_eq!(Vec::from_iter(outcome.succeeds().rows().iter().map(fastest)), [30.0, 60.0], "{outcome}");
+}

@@ -1,67 +1,65 @@
-/* A stand-in for libcuda.so.1 with GPUS devices. It insists on what the real driver does, and writes the
- * ordinal of the device that a rank takes to device-RANK. With SHORT_UPLOADS set, uploads lose a byte. */
-#include <sys/mman.h>
+/* A stand-in for libcuda.so.1. */
+#include <cuda.h>
 
-#include "device_memory.h"
-#include "settings.h"
+#include "stand_in_gpu.h"
 
-enum { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_CONTEXT = 201 };
-
-static char context;
+static char context, stream, module;
 static _Thread_local void *current;
-static _Atomic intptr_t used;
 
-int cuInit(unsigned flags) {
-    int options = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-    if (atoi(setting("GPUS")) == 0)
-        return NO_DEVICE;
-    if (mmap((void *)DEVICE_BASE, 2 * ARENA, PROT_NONE, options, -1, 0) == MAP_FAILED)
-        return OUT_OF_MEMORY;
-    return mprotect((void *)reachable(DEVICE_BASE), ARENA, PROT_READ | PROT_WRITE) ? OUT_OF_MEMORY : SUCCESS;
+static CUresult done(void) { return current == &context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT; }
+
+CUresult cuInit(unsigned flags) { return devices() ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }
+CUresult cuDeviceGetCount(int *count) { return *count = devices(), CUDA_SUCCESS; }
+CUresult cuDeviceGet(CUdevice *device, int ordinal) { return *device = ordinal, CUDA_SUCCESS; }
+CUresult cuDeviceGetName(char *name, int room, CUdevice device) { return snprintf(name, room, NAME), CUDA_SUCCESS; }
+CUresult cuCtxSetCurrent(CUcontext chosen) { return current = chosen, CUDA_SUCCESS; }
+CUresult cuCtxSynchronize(void) { return done(); }
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *retained, CUdevice device) {
+    return take(device), *retained = (void *)&context, CUDA_SUCCESS;
 }
 
-int cuDeviceGetCount(int *count) { return *count = atoi(setting("GPUS")), SUCCESS; }
-int cuDeviceGet(int *device, int ordinal) { return *device = ordinal, SUCCESS; }
-int cuDeviceGetName(char *name, int room, int device) { return snprintf(name, room, "Stand-in GPU"), SUCCESS; }
-int cuCtxSetCurrent(void *chosen) { return current = chosen, SUCCESS; }
-int cuCtxSynchronize(void) { return current == &context ? SUCCESS : INVALID_CONTEXT; }
-
-int cuDevicePrimaryCtxRetain(void **retained, int device) {
-    char path[32];
-    snprintf(path, sizeof path, "device-%d", own_rank());
-    FILE *file = fopen(path, "w");
-    fprintf(file, "%d", device);
-    *retained = &context;
-    return fclose(file);
+CUresult cuMemAlloc(CUdeviceptr *start, size_t bytes) {
+    return (*start = (CUdeviceptr)allocate(bytes, 0)) ? done() : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-int cuMemAlloc_v2(intptr_t *address, size_t bytes) {
-    size_t rounded = (bytes + 4095) / 4096 * 4096;
-    intptr_t end = used += rounded;
-    if (end > ARENA)
-        return OUT_OF_MEMORY;
-    *address = DEVICE_BASE + end - rounded;
-    memset((void *)reachable(*address), 0xdd, bytes);
-    return bytes ? cuCtxSynchronize() : INVALID_VALUE;
+CUresult cuMemAllocManaged(CUdeviceptr *start, size_t bytes, unsigned flags) {
+    assert(flags == CU_MEM_ATTACH_GLOBAL);
+    return (*start = (CUdeviceptr)allocate(bytes, 1)) ? done() : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-int cuMemAllocManaged(intptr_t *address, size_t bytes, unsigned flags) { return cuMemAlloc_v2(address, bytes); }
+CUresult cuMemFree(CUdeviceptr start) { return release((void *)start), done(); }
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t n) { return fill((void *)to, value, n), done(); }
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t n) { return copy((void *)to, from, n), done(); }
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t n) { return copy(to, (void *)from, n), done(); }
 
-static int check(intptr_t address) { return is_on_device(address) ? cuCtxSynchronize() : INVALID_VALUE; }
-
-int cuMemFree_v2(intptr_t address) { return check(address); }
-
-int cuMemsetD8_v2(intptr_t target, unsigned char value, size_t bytes) {
-    memset((void *)reachable(target), value, bytes);
-    return check(target);
+/* Keeps the text for the assembler, in kernels-RANK. */
+CUresult cuModuleLoadData(CUmodule *loaded, const void *text) {
+    return note("kernels", text), *loaded = (void *)&module, done();
 }
 
-int cuMemcpyHtoD_v2(intptr_t target, const void *source, size_t bytes) {
-    memcpy((void *)reachable(target), source, bytes - (bytes && *setting("SHORT_UPLOADS")));
-    return check(target);
+CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule from, const char *name) {
+    assert(from == (void *)&module);
+    return *kernel = (void *)strdup(name), done();
 }
 
-int cuMemcpyDtoH_v2(void *target, intptr_t source, size_t bytes) {
-    memcpy(target, (void *)reachable(source), bytes);
-    return check(source);
+CUresult cuStreamCreate(CUstream *created, unsigned flags) {
+    assert(flags == CU_STREAM_NON_BLOCKING);
+    return *created = (void *)&stream, done();
+}
+
+CUresult cuStreamSynchronize(CUstream on) { return on == (void *)&stream ? done() : CUDA_ERROR_INVALID_HANDLE; }
+
+CUresult cuLaunchKernel(CUfunction kernel, unsigned blocks, unsigned blocks_y, unsigned blocks_z, unsigned threads,
+                        unsigned threads_y, unsigned threads_z, unsigned shared, CUstream on, void **arguments,
+                        void **extra) {
+    assert(blocks_y * blocks_z * threads_y * threads_z == 1 && threads <= 1024 && !extra);
+    if (!strcmp((char *)kernel, "compute")) {
+        compute(*(void **)arguments[0]);
+    } else {
+        size_t last = *(size_t *)arguments[1];
+        assert((blocks * threads - 1) * 4096ul >= last);
+        draw_in(*(void **)arguments[0], last + 1);
+    }
+    return cuStreamSynchronize(on);
 }

@@ -10,14 +10,14 @@
 static word around(Call *call) {
     static int is_noted;
     int says_yes = !*setting("UNAWARE");
-    if (!strcmp(call->name, "MPIX_Query_cuda_support"))
+    if (strstr(call->name, "MPIX_Query_"))
         return says_yes;
     if (!strcmp(call->name, "MPIX_GPU_query_support"))
         return *(int *)call->arguments[1] = says_yes, MPI_SUCCESS;
 
     for (word *argument = call->arguments; argument < call->arguments + 13; argument++) {
         /* Later words may be no arguments at all, but left over on the stack. */
-        if (argument < call->arguments + 2 && is_on_device(*argument) && !is_noted++) {
+        if (argument < call->arguments + 2 && is_from_driver(*argument) && !is_noted++) {
             char path[32];
             snprintf(path, sizeof path, "on-device-%d", own_rank());
             close(creat(path, 0644));

@@ -1,4 +1,5 @@
 /* Makes calls do the wrong thing. FAULT names what, and CALL limits it to the procedures in a list. */
+#include <signal.h>
 #include <unistd.h>
 
 #include "intercept.h"
@@ -84,11 +85,19 @@ static word around(Call *call) {
     word *op = argument(call, 'o'), *comm = argument(call, 'c');
     if (fault("error") || (fault("no world") && comm && (MPI_Comm)*comm == MPI_COMM_WORLD))
         return MPI_ERR_COMM;
+    if (fault("killed"))
+        raise(SIGKILL);
     if (fault("skipped"))
         return MPI_SUCCESS;
     int position;
     if (sscanf(setting("FAULT"), "wrong answer %d", &position) == 1)
         return answer_wrongly(call, position);
+    if (sscanf(setting("FAULT"), "wrong argument %d", &position) == 1)
+        call->arguments[position] ^= 1;
+    if (fault("alone") && is(call, "MPI_Group_from_session_pset"))
+        call->arguments[1] = (word) "mpi://SELF";
+    else if (fault("alone"))
+        call->arguments[0] = (word)MPI_COMM_SELF;
     if (fault("no split"))
         return PMPI_Comm_dup((MPI_Comm)call->arguments[0], (MPI_Comm *)call->arguments[4]);
     if (fault("slow"))

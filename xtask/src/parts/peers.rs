@@ -66,11 +66,24 @@ pub fn agreement(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// Our name, IMB's, the size, IMB's column of means from 0, and iterations that last about as long as our run.
-const IMB: [(&str, &str, u64, usize, u64); 3] = [
-    ("latency", "PingPong", 8, 2, 100_000),
-    ("latency", "PingPong", 1 << 20, 2, 500),
-    ("allreduce", "Allreduce", 65536, 4, 5000),
+/// Our name, IMB's program and name, the size, IMB's column of means from 0, and iterations that last about as long as our run.
+const IMB: [(&str, &str, u64, usize, u64); 16] = [
+    ("latency", "MPI1 PingPong", 8, 2, 100_000),
+    ("latency", "MPI1 PingPong", 1 << 20, 2, 500),
+    ("allreduce", "MPI1 Allreduce", 65536, 4, 5000),
+    ("latency_any_source", "MPI1 PingPongAnySource", 8, 2, 100_000),
+    ("pingping", "MPI1 PingPing", 8, 2, 100_000),
+    ("pingping", "MPI1 PingPing", 1 << 20, 2, 500),
+    ("pingping_any_source", "MPI1 PingPingAnySource", 8, 2, 100_000),
+    ("sendrecv", "MPI1 Sendrecv", 8, 4, 100_000),
+    ("sendrecv", "MPI1 Sendrecv", 1 << 20, 4, 500),
+    ("exchange", "MPI1 Exchange", 8, 4, 50_000),
+    ("exchange", "MPI1 Exchange", 1 << 20, 4, 250),
+    ("reduce_local -T float", "MPI1 Reduce_local", 65536, 4, 5000),
+    ("put_all", "RMA All_put_all", 8, 4, 10_000),
+    ("put_all", "RMA All_put_all", 65536, 4, 1000),
+    ("get_all", "RMA All_get_all", 8, 4, 10_000),
+    ("get_all", "RMA All_get_all", 65536, 4, 1000),
 ];
 
 pub fn imb(bench: &Bench) -> Result<()> {
@@ -84,9 +97,10 @@ pub fn imb(bench: &Bench) -> Result<()> {
     for (name, imb_name, size, column, iterations) in IMB {
         fs::write(machine.scratch("sizes"), format!("{size}\n"))?;
         let ours = || run(&mpimark, format!("{name} -m {size}:{size} --format json"))?.mean();
+        let (program, imb_name) = imb_name.split_once(' ').unwrap_or_default();
         let theirs = || {
             let arguments = format!("{imb_name} -msglen sizes -iter {iterations} -iter_policy off");
-            let finished = run(&machine.prefix.join("bin/IMB-MPI1"), arguments)?;
+            let finished = run(&machine.prefix.join(format!("bin/IMB-{program}")), arguments)?;
             let mut lines = finished.stdout.lines().map(|line| Vec::from_iter(line.split_whitespace()));
             let cells = lines.find(|cells| cells.first() == Some(&&*size.to_string()));
             cells.and_then(|cells| cells.get(column)?.parse().ok()).with_context(|| finished.unexpected())
