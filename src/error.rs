@@ -176,6 +176,12 @@ pub fn warn(message: impl Display) {
     }
 }
 
+/// How an experiment ends. A side that lacks something gives the status of a skip, which must hide no finding.
+pub fn worst_of_sides(outcome: Result<()>, verdict: Result<()>) -> Result<()> {
+    let is_skip = outcome.as_ref().is_err_and(|error| error.kind == Kind::Lacking);
+    worst(if is_skip { [verdict, outcome] } else { [outcome, verdict] })
+}
+
 /// The first error among several outcomes. Any later ones become warnings, so that none is lost.
 pub fn worst<const N: usize>(outcomes: [Result<()>; N]) -> Result<()> {
     let mut errors: Vec<Error> = outcomes.into_iter().filter_map(Result::err).collect();

@@ -33,6 +33,9 @@ impl Listener for Writers {
             self.recorder.checkpoint();
         }
         if let (Event::Counts(size, by_rank), Some((file, text))) = (event, &mut self.counts) {
+            if file.is_stream() {
+                text.clear();
+            }
             *text += &counts_table(size, &plan.settings.counted.events, by_rank);
             file.finish(text)?;
         }

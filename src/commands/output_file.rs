@@ -76,6 +76,11 @@ impl OutputFile {
         self.next_save = start + 20 * start.elapsed();
     }
 
+    /// Whether each write adds to the earlier ones, and does not replace them.
+    pub fn is_stream(&self) -> bool {
+        self.is_stream
+    }
+
     /// Writes the final results. If that keeps failing, the error names the file that has them instead.
     pub fn finish(&mut self, text: &str) -> Result<()> {
         const PAUSES_MS: [u64; 4] = [100, 200, 500, 1000];

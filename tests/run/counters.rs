@@ -20,12 +20,19 @@ fn only_the_timed_calls_count_and_json_has_the_ranks_mean_for_an_iteration() {
 
 #[test]
 fn ombs_file_has_each_ranks_total_at_each_size() {
+    const TABLE: &str = "
+>>===============================================================>>
+PAPI Event Name               Rank:0            Rank:1
+MPI_Send                          50               100
+##===============================================================##
+
+";
     if !has_header("papi.h") {
         return;
     }
     for (flag, file) in [("MPI_Send", "papi_output.out"), ("MPI_Send:counts", "counts")] {
         let outcome = with_stand_in(Job::osu(2, &format!("latency -m 8:16 -i 5 -x 3 -P {flag}"))).run();
-        assert_eq!(outcome.succeeds().file(file).unwrap(), "PLACEHOLDER");
+        assert_eq!(outcome.succeeds().file(file).unwrap(), format!("Size: 8{TABLE}Size: 16{TABLE}"));
     }
 }
 

@@ -60,8 +60,10 @@ fn a_disk_that_turns_out_to_be_full_gives_one_error_with_the_host() {
 
 #[test]
 fn no_file_is_written_unasked() {
-    let outcome = Job::suite(2, "-m 8:8 -i 1 -x 0").run();
-    let rows = outcome.succeeds().results();
-    assert!(rows.iter().any(|row| row.benchmark == "sendrecv"), "{outcome}");
-    assert!(!rows.iter().any(|row| row.benchmark.starts_with("file_")), "{outcome}");
+    for selection in ["", "*_all"] {
+        let outcome = Job::suite(2, &format!("{selection} -m 8:8 -i 1 -x 0")).run();
+        let rows = outcome.succeeds().results();
+        assert!(rows.iter().any(|row| row.benchmark == "put_all"), "{outcome}");
+        assert!(!rows.iter().any(|row| row.benchmark.starts_with("file_")), "{outcome}");
+    }
 }

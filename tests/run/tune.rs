@@ -3,6 +3,8 @@
 use crate::harness::{Job, library, skip};
 use crate::supervision::eventually;
 
+const FORCED: &str = "OMPI_MCA_coll_tuned_allreduce_algorithm";
+
 fn tuning(flags: &str) -> Option<Job> {
     if !library::is("Open MPI") {
         skip("the shim knows only Open MPI's algorithms");
@@ -16,12 +18,13 @@ fn tuning(flags: &str) -> Option<Job> {
 fn the_fastest_algorithm_is_refused_if_it_is_wrong_in_any_way() {
     for (how, cause) in [("odd", "wrong data"), ("in place", "in place"), ("crash", "crashed")] {
         let Some(job) = tuning("") else { return };
-        let outcome = job.env("HOW", how).run();
+        let outcome = job.env("HOW", how).env(FORCED, 1).run();
         let refusal =
             outcome.succeeds().stdout.lines().find(|line| line.contains("is refused")).unwrap_or_default();
         assert!(refusal.contains("nonoverlapping") && refusal.contains(cause), "{outcome}");
         let script = outcome.file("out/env.sh").unwrap();
         assert!(script.contains("recursive_doubling") && !script.contains("nonoverlapping"), "{script}");
+        assert!(script.contains(&format!("unset {FORCED}\n")), "{script}");
         assert!(outcome.stdout.contains("2.00"), "{outcome}");
     }
 }
@@ -39,11 +42,15 @@ fn an_interrupt_keeps_what_was_learnt_and_says_that_it_is_not_confirmed() {
 }
 
 #[test]
-fn what_the_minutes_do_not_cover_keeps_the_default() {
-    let Some(job) = tuning("--minutes 0.01") else { return };
-    let outcome = job.run();
-    let script = outcome.succeeds().says_once("--minutes ran out").file("out/env.sh").unwrap();
-    assert!(script.contains("incomplete") && !script.contains("export "), "{script}");
+fn earlier_settings_outlast_a_run_that_learns_nothing_and_a_users_own_file_is_refused() {
+    let earlier =
+        [("# Settings for MPI\nexport A=1\n", 0, "--minutes ran out"), ("export A=1\n", 2, "is not from")];
+    for (script, status, message) in earlier {
+        let Some(job) = tuning("--minutes 0.01") else { return };
+        std::fs::create_dir(job.folder().join("out")).unwrap();
+        let outcome = job.file("out/env.sh", script).run();
+        assert_eq!(outcome.exits(status).says_once(message).file("out/env.sh").unwrap(), script);
+    }
 }
 
 #[test]

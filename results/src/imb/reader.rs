@@ -29,6 +29,8 @@ struct Reader {
     /// Runs that have a title, and no closing line so far.
     unfinished: usize,
     is_in_run: bool,
+    /// IMB-P2P, for one, has tables of the same names that are timed in other ways.
+    is_other_program: bool,
     unknown: BTreeSet<String>,
     caveats: BTreeSet<&'static str>,
     unfit_lines: Vec<String>,
@@ -71,8 +73,9 @@ impl Reader {
         match (&cells[..], &mut self.table) {
             _ if line.starts_with('#') && line.contains("MPI Benchmark") => self.begin_run(&cells),
             _ if line.starts_with(NAME) => {
-                let table = Table::named(cells[2]);
-                self.unknown.extend(table.is_none().then(|| cells[2].into()));
+                let table = Table::named(cells[2]).filter(|_| !self.is_other_program);
+                let owner = if self.is_other_program { " of another program" } else { "" };
+                self.unknown.extend(table.is_none().then(|| format!("{}{owner}", cells[2])));
                 self.begin(table);
             }
             _ if line.starts_with("# All processes entering MPI_Finalize") => {
@@ -115,6 +118,7 @@ impl Reader {
         self.pool.note_version(version.unwrap_or_default());
         let year = version.and_then(|version| version.split('.').next()?.parse().ok());
         (self.header, self.is_in_run) = (Header { year, ..Header::default() }, true);
+        self.is_other_program = title.windows(2).any(|words| words[1] == "part" && words[0] != "MPI-1");
         self.unfinished += 1;
     }
 

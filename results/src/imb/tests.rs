@@ -78,6 +78,15 @@ fn repeats_are_launches_and_a_run_without_its_end_is_incomplete() {
 }
 
 #[test]
+fn a_table_of_the_same_name_from_another_of_its_programs_is_left_out() {
+    let ping_pong =
+        |time| table("PingPong", "# #processes = 2", "#bytes #repetitions t[usec]", &format!("8 9 {time}"));
+    let text = [TITLE, &ping_pong(1), END, &TITLE.replace("MPI-1", "MPI-P2P"), &ping_pong(2), END].concat();
+    assert_eq!(rows(&text), ["latency, MPI_CHAR, size 8 on 2: [1.0]"]);
+    assert_eq!(read(&text).1, ["only IMB-MPI1's benchmarks are read, and not PingPong of another program"]);
+}
+
+#[test]
 fn what_has_no_value_is_named() {
     let lines =
         "8 9 1.00 3.00 2.00 0.00\n16 9 1.00 3.00 2.00 4.00\n32 time-out.; Time limit is over\n64 9 1.00";

@@ -115,8 +115,9 @@ impl Stored {
 fn parse(text: &str, warn: &mut dyn FnMut(String)) -> Result<Stored> {
     let tools = [(Origin::OmbText, omb::has_title(text)), (Origin::ImbText, imb::has_table(text))];
     if tools.iter().all(|&(_, is_there)| is_there) {
-        Err(Error::bad_input("it holds both OMB's and IMB's output; keep each in a file of its own"))
-    } else if let Some((origin, _)) = tools.into_iter().find(|&(_, is_there)| is_there) {
+        warn("only OMB's tables are read; to read IMB's, keep them in a file of their own".into());
+    }
+    if let Some((origin, _)) = tools.into_iter().find(|&(_, is_there)| is_there) {
         let results =
             if origin == Origin::OmbText { omb::parse(text, warn)? } else { imb::parse(text, warn)? };
         let advice = "keep them in separate files, or echo each command in full above its output (`set -x`)";

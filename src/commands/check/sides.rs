@@ -7,7 +7,7 @@ use mpimark_results::{CheckResults, CheckSides, SCHEMA, Stored, write};
 use crate::cli::{CheckRequest, Side, TypedFlag, VerdictFormat};
 use crate::commands::output_file::OutputFile;
 use crate::commands::side::{SideOutcome, SideRunner, check_program};
-use crate::error::{Error, Kind, Result, warn, worst};
+use crate::error::{Error, Kind, Result, warn, worst, worst_of_sides};
 use crate::launch::Progress;
 use crate::output;
 
@@ -67,7 +67,7 @@ pub fn check_each(request: &CheckRequest, sides: &[Side]) -> Result<()> {
         Some(file) => (file.finish(&rendered), render(&results, VerdictFormat::Text)?),
         None => (Ok(()), rendered),
     };
-    worst([outcome, verdict(&results), saved, output::print(&on_stdout)])
+    worst([worst_of_sides(outcome, verdict(&results)), saved, output::print(&on_stdout)])
 }
 
 fn has_verdicts(results: &CheckSides) -> bool {

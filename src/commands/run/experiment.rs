@@ -14,7 +14,7 @@ use crate::benchmarks::Benchmark;
 use crate::cli::{RunRequest, Side};
 use crate::commands::recorder::{Recorder, input_files};
 use crate::commands::side::{SideOutcome, SideRunner, check_program};
-use crate::error::{Error, Kind, Result, warn, worst};
+use crate::error::{Error, Kind, Result, warn, worst, worst_of_sides};
 use crate::launch::Progress;
 use crate::random::{fresh_key, shuffled};
 use crate::{job, output};
@@ -182,6 +182,7 @@ impl Turns<'_> {
         let shown =
             if self.request.options.destination.takes_stdout() { Ok(()) } else { output::print(&text) };
         let verdict = Error::finding(format!("{} of the rows failed", failed.len()));
-        worst([outcome, judged, if failed.is_empty() { Ok(()) } else { Err(verdict) }, saved, shown])
+        let verdict = worst([judged, if failed.is_empty() { Ok(()) } else { Err(verdict) }]);
+        worst([worst_of_sides(outcome, verdict), saved, shown])
     }
 }

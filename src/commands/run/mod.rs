@@ -58,7 +58,10 @@ fn selection(request: &RunRequest) -> Result<Selection> {
     let hint = format!("give benchmarks from `mpimark list`, globs, or families: {families}");
     let patterns = &request.launch.patterns;
     // Nobody's disk is written to unasked.
-    let is_asked_for = |benchmark: &&Benchmark| !patterns.is_empty() || !benchmark.takes(Setting::Files);
+    let names_files =
+        |word: &str| word.trim().eq_ignore_ascii_case("io") || word.to_lowercase().contains("file");
+    let wants_files = patterns.iter().flat_map(|pattern| pattern.split(',')).any(names_files);
+    let is_asked_for = |benchmark: &&Benchmark| wants_files || !benchmark.takes(Setting::Files);
     let tasks = select(patterns, &all, names, &hint)?.into_iter().filter(is_asked_for).map(BenchmarkTask);
     Ok(tasks.map(|task| (task, task.plan(settings))).collect())
 }

@@ -12,6 +12,8 @@ use crate::launch::Environment;
 
 pub const SCRIPT: &str = "env.sh";
 pub const RESULTS: &str = "results.json";
+/// How the script begins, by which a later run knows the folder for its own.
+pub const TITLE: &str = "Settings for";
 const RULES: &str = "rules";
 
 pub struct Folder {
@@ -25,6 +27,16 @@ impl Folder {
         let cannot =
             |error| Error::machine(error).about(format_args!("cannot make the folder {}", path.display()));
         let path = std::fs::create_dir_all(path).and_then(|()| std::path::absolute(path)).map_err(cannot)?;
+        let script = std::fs::read(path.join(SCRIPT)).unwrap_or_default();
+        let is_ours = script.starts_with(format!("# {TITLE}").as_bytes());
+        if let Some(file) =
+            [SCRIPT, RESULTS, RULES].map(|name| path.join(name)).iter().find(|file| !is_ours && file.exists())
+        {
+            return Err(Error::usage(format!(
+                "{} is not from `mpimark tune`; give -o another folder",
+                file.display()
+            )));
+        }
         Ok(Self { script: OutputFile::claim(&path.join(SCRIPT), &[])?, path })
     }
 

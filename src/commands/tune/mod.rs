@@ -66,14 +66,18 @@ fn supervise(request: &TuneRequest) -> Result<()> {
         variables.filter(|name| std::env::var_os(name).is_some()).map(|name| (name, None)).collect();
 
     let results = Results::new(Run { library, ..job::planned_run(String::new()) });
-    let (choices, unconfirmed, notes) = Default::default();
+    let (choices, unconfirmed, notes, has_a_result, is_cut_short) = Default::default();
     let mut tuner =
-        Tuner { track, vendor, folder, choices, results, unconfirmed, notes, is_cut_short: false };
+        Tuner { track, vendor, folder, choices, results, unconfirmed, notes, has_a_result, is_cut_short };
     let deadline =
         |share: f64| request.minutes.map(|minutes| start + Duration::from_secs_f64(60.0 * minutes * share));
     let outcome = search_and_confirm(&mut tuner, &placements, &events, deadline);
     if tuner.is_cut_short {
         warn("--minutes ran out; what was not measured keeps the default");
+    }
+    if !tuner.has_a_result {
+        warn("no race was finished, so the folder stays as it was");
+        return outcome;
     }
     tuner.results.run.complete = outcome.is_ok() && !tuner.is_cut_short;
     worst([outcome, tuner.save().map(drop), output::print(&text(&tuner))])
@@ -142,6 +146,7 @@ fn search_and_confirm(
         raced.extend(ranks.map(|ranks| (placement, ranks)));
     }
     tuner.track.deadline = deadline(1.0);
+    raced.retain(|(_, ranks)| tuner.unconfirmed.contains(ranks));
     raced
         .into_iter()
         .try_for_each(|(placement, ranks)| tuner.confirm(placement, ranks, events[0].heat.budget))

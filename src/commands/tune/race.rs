@@ -77,10 +77,13 @@ impl Race {
         }
     }
 
+    pub fn has_a_result(&self) -> bool {
+        self.rounds >= FEWEST_ROUNDS
+    }
+
     /// Every size, with the algorithm that has beaten the default there if one has.
     pub fn winners(&self) -> BTreeMap<u64, Entrant> {
-        let winner =
-            |times| speedups(times).first().filter(|_| self.rounds >= FEWEST_ROUNDS).map(|(it, _)| *it);
+        let winner = |times| speedups(times).first().map(|(it, _)| *it);
         self.times.iter().map(|(&size, times)| (size, winner(times))).collect()
     }
 }

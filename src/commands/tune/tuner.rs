@@ -36,16 +36,14 @@ pub struct Tuner {
     pub unconfirmed: BTreeSet<usize>,
     /// A line for each algorithm that was refused, and each rule that was withdrawn.
     pub notes: Vec<String>,
+    pub has_a_result: bool,
     pub is_cut_short: bool,
 }
 
 impl Tuner {
     /// Gives the number of ranks, unless none started in time.
-    pub fn race(
-        &mut self,
-        placement: &Placement,
-        Event { heat, algorithms }: &Event,
-    ) -> Result<Option<usize>> {
+    pub fn race(&mut self, placement: &Placement, event: &Event) -> Result<Option<usize>> {
+        let Event { heat, algorithms } = event;
         let (mut race, mut ranks) = (Race::new(&heat.sizes, algorithms.len()), None);
         for round in 0..ROUNDS.len() {
             let (starters, is_first) = (race.starters(), round == 0);
@@ -81,20 +79,15 @@ impl Tuner {
                     progress.clear();
                     self.note(format!("{collective} on {count} ranks: {name} is refused: {how}"));
                     race.disqualify(entrant);
+                    // The round may never end, and this one may be among the saved winners.
+                    self.adopt(&race, event, count)?;
                     if entrant.is_none() {
                         break;
                     }
                 }
             }
             race.end_round();
-            let winners = race
-                .winners()
-                .into_iter()
-                .map(|(size, it)| (size, it.map(|index| algorithms[index].clone())));
-            let count = ranks.unwrap_or_default();
-            self.choices.set(count, &heat.collective, winners.collect());
-            self.unconfirmed.insert(count);
-            self.save()?;
+            self.adopt(&race, event, ranks.unwrap_or_default())?;
         }
         let (count, raced) = (ranks.unwrap_or_default(), write::counted(algorithms.len(), "algorithm"));
         let ahead = race.winners().values().flatten().count();
@@ -104,6 +97,19 @@ impl Tuner {
             heat.sizes.len()
         ));
         Ok(ranks)
+    }
+
+    /// Saves the winners so far. Until there is a result, the settings of an earlier run stay.
+    fn adopt(&mut self, race: &Race, Event { heat, algorithms }: &Event, ranks: usize) -> Result<()> {
+        if !race.has_a_result() {
+            return Ok(());
+        }
+        let winners =
+            race.winners().into_iter().map(|(size, it)| (size, it.map(|index| algorithms[index].clone())));
+        self.choices.set(ranks, &heat.collective, winners.collect());
+        self.unconfirmed.insert(ranks);
+        self.has_a_result = true;
+        self.save().map(drop)
     }
 
     /// Measures the settings as they are written, validated, and withdraws each winner that does not win again.
@@ -125,7 +131,7 @@ impl Tuner {
                 let environment = if side == 1 { tuned.clone() } else { Environment::new() };
                 let Some(lap) = self.track.lap(placement, environment, &tasks)? else { break 'turns };
                 progress.advance();
-                if self.results.run.ranks == 0 && side == 0 {
+                if self.results.run.ranks == 0 && side == 0 && lap.run.ranks > 0 {
                     self.results.run = Run { command: self.results.run.command.clone(), ..lap.run };
                 }
                 for mut row in lap.rows {
@@ -200,9 +206,14 @@ impl Tuner {
         let mut settings = self.vendor.settings(&self.choices.rules(), &self.folder.rules());
         if self.choices.rules().is_empty() {
             settings = Settings { environment: Environment::new(), ..settings };
+        } else {
+            // A variable of the user's that forces an algorithm would override the rules.
+            settings.environment =
+                self.track.neutral.clone().into_iter().chain(settings.environment).collect();
         }
         let title = format!(
-            "Settings for {}, from `{}`. Source this file.",
+            "{} {}, from `{}`. Source this file.",
+            folder::TITLE,
             self.results.run.library.name(),
             self.results.run.command
         );

@@ -83,8 +83,9 @@ pub fn with_file(
         host: job.own_host(),
     };
     let layout = Layout::new(files, comm.rank(), comm.size());
-    // Files of their own may still lie on one disk.
-    comm.agree(folder.check(layout.share(bytes).saturating_mul(comm.size()) as u64))?;
+    // Files of their own may lie on each host's own disk. If the hosts share one, `reserve` finds it full.
+    let writers = if files.one_per_rank { job.place_on_host()?.1 } else { comm.size() };
+    comm.agree(folder.check(layout.share(bytes).saturating_mul(writers) as u64))?;
 
     let mut name = format!("mpimark-{:016x}", comm.broadcast(&fresh_key())?);
     match files.one_per_rank {

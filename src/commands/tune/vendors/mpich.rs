@@ -102,7 +102,8 @@ impl Vendor for Mpich {
             self.controls.iter().filter(|control| has_rules && control.name == variable(collective));
         let entries =
             Vec::from_iter(control.flat_map(|control| control.description.split(" - ")).map(str::trim));
-        let names = self.leaves_of(collective).map(|(name, _)| name);
+        // A rule for `smp` would also reach communicators that have no hierarchy of hosts, on which it aborts.
+        let names = self.leaves_of(collective).map(|(name, _)| name).filter(|&name| name != "smp");
         let offered = names.filter(|name| entries.iter().any(|entry| entry.ends_with(name)));
         offered.map(|name| Algorithm { name: name.into(), value: name.into() }).collect()
     }
@@ -141,8 +142,15 @@ mod tests {
     use super::*;
 
     fn library() -> Mpich {
-        let description = "auto - Internal choice)binomial  - Force a treenb - Force nonblocking".into();
-        let leaves = ["Bcast_intra_binomial", "Bcast_allcomm_nb", "Bcast_intra_hidden", "Bcast_inter_nb"];
+        let description =
+            "auto - Internal choice)binomial  - Force a treenb - Force nonblockingsmp - By hosts".into();
+        let leaves = [
+            "Bcast_intra_binomial",
+            "Bcast_allcomm_nb",
+            "Bcast_intra_hidden",
+            "Bcast_intra_smp",
+            "Bcast_inter_nb",
+        ];
         Mpich {
             controls: vec![Control { name: variable("bcast"), description, ..Control::default() }],
             tree: r#"{"collective=bcast":{"comm_type=intra":{"old":{}},"comm_type=inter":{}}}"#.into(),
