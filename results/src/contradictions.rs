@@ -51,7 +51,8 @@ impl Time {
 
 fn contradiction(row: &Row, faster: Time, alternative: String) -> Option<Contradiction<'_>> {
     let own = Time::of(row).filter(|own| faster.median > 0.0 && own.low > margin(row) * faster.high)?;
-    Some(Contradiction { row, factor: own.median / faster.median, alternative })
+    let factor = own.median / faster.median;
+    factor.is_finite().then_some(Contradiction { row, factor, alternative })
 }
 
 /// A key that finds the same row of another benchmark, whatever its type and operation.

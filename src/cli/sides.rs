@@ -71,7 +71,7 @@ impl SideOptions {
     /// Each program with each combination of values. With one side there is nothing to compare, and the command
     /// runs as usual in that side's environment.
     pub fn sides(&self) -> Result<Vec<Side>> {
-        let own = (self.side.len() < 2).then(|| (if self.side.is_empty() { "" } else { OWN_LABEL }, None));
+        let own = (self.side.len() < 2).then_some((if self.side.is_empty() { "" } else { OWN_LABEL }, None));
         let programs =
             own.into_iter().chain(self.side.iter().map(|(label, path)| (&**label, Some(path.clone()))));
         let side = |(label, program): (&str, _)| Side {

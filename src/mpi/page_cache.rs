@@ -5,10 +5,12 @@ use std::os::fd::AsRawFd;
 
 /// Asks the kernel to forget a file's clean pages. Says whether it is known to have forgotten most of those that
 /// hold these bytes: a file system in memory keeps them all.
-pub fn forget(file: &File, start: u64, len: usize) -> bool {
+///
+/// `pages` is room to work in, so that nothing is allocated between two timed reads.
+pub fn forget(file: &File, start: u64, len: usize, pages: &mut Vec<u8>) -> bool {
     let page = rustix::param::page_size();
     let lead = start as usize % page;
-    let mut pages = vec![0u8; (lead + len).div_ceil(page)];
+    pages.resize((lead + len).div_ceil(page), 0);
     if len == 0 || rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed).is_err() {
         return len == 0;
     }

@@ -68,16 +68,23 @@ fn each_benchmark_is_gated_by_the_symbols_that_it_calls_and_no_others() {
 
 #[test]
 fn no_timed_loop_allocates() {
+    let mut broken = Vec::new();
     for (&name, outcome) in SURVEY.iter().filter(|(name, _)| !["init", "hello"].contains(name)) {
         let trace = outcome.trace(usize::from(name == "bw_fan_in"));
         let is_loop = |run: &&[String]| {
             let timed = |pair: &[String]| pair[0] == "Wtime" && pair[1] != "Wtime";
             run.windows(2).any(timed) && !run.contains(&"Dist_graph_create_adjacent".into())
         };
-        // One unbroken stretch for the warm-up and one for the iterations, in each pass. A second pass has a column.
-        let passes = 1 + usize::from(["Pure Comm.", "Alone"].iter().any(|it| outcome.stdout.contains(it)));
-        assert_eq!(trace.split(|call| call == "allocation").filter(is_loop).count(), 2 * passes, "{name}");
+        // One unbroken stretch for the warm-up and one for the iterations, in each pass.
+        let passes = match name {
+            _ if name.ends_with("_setup") || name == "partitioned_bw" => 3,
+            _ if ["match_", "file_", "put_passive"].iter().any(|start| name.starts_with(start)) => 2,
+            _ => 1 + usize::from(["Pure Comm.", "Alone"].iter().any(|it| outcome.stdout.contains(it))),
+        };
+        let stretches = trace.split(|call| call == "allocation").filter(is_loop).count();
+        broken.extend((stretches != 2 * passes).then(|| format!("{name}: {}", trace.join(" "))));
     }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]

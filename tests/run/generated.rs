@@ -86,7 +86,7 @@ fn a_written_check_is_its_own_reproducer() {
 fn a_seed_repeats_its_cases_and_another_draws_others() {
     let calls = |seed| {
         let outcome = Job::alone(&format!("check {BCAST} -n 3 {seed}")).shim("trace").run();
-        outcome.succeeds().trace(0)
+        Vec::from_iter(outcome.succeeds().trace(0).into_iter().filter(|call| call != "allocation"))
     };
     let usual = calls("");
     assert!(usual.iter().any(|call| call == "Bcast"));

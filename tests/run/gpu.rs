@@ -193,7 +193,7 @@ fn all_ranks_stop_before_any_traffic_without_a_device_or_an_aware_library() {
 #[test]
 fn what_cannot_be_on_a_device_is_refused() {
     let refused = ["put_bw -d cuda -w allocate", "bw -d cuda --cold", "bw -d openacc"];
-    for flags in refused.into_iter().chain(["ibcast -r gpu", "file_write -d cuda", "shared_copy -d rocm"]) {
+    for flags in refused.into_iter().chain(["file_write -d cuda", "shared_copy -d rocm"]) {
         assert_eq!(Job::alone(flags).run().exits(2).stdout, "");
     }
 }

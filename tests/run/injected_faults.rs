@@ -77,12 +77,17 @@ fn has_one_element(name: &str) -> bool {
     ["fop_latency", "cas_latency"].contains(&name)
 }
 
+/// A stencil's receives share one array, which this shim would damage once for each, and so repair.
+pub fn whole_buffer_patterns() -> impl Iterator<Item = &'static str> {
+    library::family("patterns").into_iter().filter(|name| !name.starts_with("stencil"))
+}
+
 #[test]
 fn damage_to_received_and_fetched_data() {
     let inside = ["last byte", "stale", "dropped", "tail dropped", "repeated", "swapped", "shifted"];
     // With fences, since what a passive target holds for a get never changes, and so cannot be stale.
-    let elsewhere = ["startup", "network", "rma", "setup", "local", "io"];
-    let all = format!("{} -s fence", library::families_but(&elsewhere));
+    let families = library::families_but(&[&["startup", "network"][..], &library::BEYOND_OMB].concat());
+    let all = format!("{families} {} -s fence", Vec::from_iter(whole_buffer_patterns()).join(" "));
     for damage in inside.into_iter().chain(["overrun", "byte -1"]) {
         let job = damaged(&all, "").env("RECEIVED", damage);
         expect_failures(job, 2, |name| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::harness::{Job, library};
-use crate::injected_faults::{FLAGS, expect_failures};
+use crate::injected_faults::{FLAGS, expect_failures, whole_buffer_patterns};
 
 /// Ranks, benchmarks with their flags, the microseconds that calls cost, and each one's mean with what stands beside it.
 #[rustfmt::skip]
@@ -51,9 +51,11 @@ const TIMINGS: &[(usize, &str, &str, &str)] = &[
     (4, "allreduce --groups 2", "MPI_Allreduce=10 MPI_Allreduce_3=50", "20"),
 ];
 
-/// Ranks, benchmarks, and how their calls misbehave. The patterns meet every kind of damage in `injected_faults`.
+/// Ranks, benchmarks, and how their calls misbehave. The other patterns meet every kind of damage in `injected_faults`.
 #[rustfmt::skip]
 const FAULTS: &[(usize, &str, &str)] = &[
+    (2, "stencil2d stencil3d", "FAULT='wrong argument 4' CALL=MPI_Isend"),
+    (3, "stencil2d stencil3d", "FAULT=skipped CALL=MPI_Isend,MPI_Irecv"),
     (3, "put_all get_all fop_counter", "FAULT_2=dropped"),
     (2, "rput_latency rget_latency put_passive get_bibw", "FAULT=skipped CALL=MPI_Rput,MPI_Rget,MPI_Put,MPI_Get"),
     (3, "fop_counter", "FAULT_1=twice ONLY=1"),
@@ -94,7 +96,8 @@ fn expect_timings(is_chosen: impl Fn(&str) -> bool) {
 
 fn expect_faults_to_be_caught(is_chosen: impl Fn(&str) -> bool) {
     for &(ranks, command, fault) in FAULTS.iter().filter(|row| names(row.1).any(&is_chosen)) {
-        let job = Job::suite(ranks, &format!("{command} {FLAGS}")).shim("misbehave");
+        // At this size a cube has more than one cell, and so its faces differ.
+        let job = Job::suite(ranks, &format!("{command} {}", FLAGS.replace("8168", "8160"))).shim("misbehave");
         expect_failures(job.settings(fault), ranks, |_| false);
     }
 }
@@ -124,7 +127,7 @@ pub fn expect_the_newest_to_be_timed_and_validated() {
 fn none_is_left_out() {
     let all = BTreeSet::from_iter(library::BEYOND_OMB.into_iter().flat_map(library::family));
     assert!(all.is_subset(&TIMINGS.iter().flat_map(|row| names(row.1)).collect()));
-    assert_eq!(all, FAULTS.iter().flat_map(|row| names(row.1)).chain(library::family("patterns")).collect());
+    assert_eq!(all, FAULTS.iter().flat_map(|row| names(row.1)).chain(whole_buffer_patterns()).collect());
 }
 
 #[test]

@@ -10,6 +10,8 @@ pub fn arguments(name: &str) -> String {
     let extra = match name {
         _ if name.contains("neighbor") => "-N graph:ring",
         _ if name.starts_with("match_") => "--queue 2",
+        _ if name.starts_with("file_") => "--interleave 4",
+        "win_create" | "win_allocate" => "-c",
         "partitioned_bw" => "",
         _ if name.contains("bw") || name.starts_with("rate_") => "-W 2",
         _ => "",

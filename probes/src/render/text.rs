@@ -94,7 +94,13 @@ fn benchmarks(report: &Report, verbose: bool, room: usize) -> Vec<String> {
 }
 
 fn one_by_one(off: &[Off]) -> Vec<String> {
-    wrap(2, off.iter().map(|(name, missing)| format!("{name} ({})", missing.join(", "))))
+    let entries = off.iter().map(|(name, missing)| format!("{name} ({})", missing.join(", ")));
+    // One that is longer than a line may break between its symbols.
+    let pieces = |entry: String| match entry.len() + 2 > super::COLUMNS {
+        true => entry.split(", ").map(str::to_owned).collect(),
+        false => vec![entry],
+    };
+    wrap(2, entries.flat_map(pieces))
 }
 
 /// Where a whole family is off for want of one feature, its symbols say which benchmarks those are.

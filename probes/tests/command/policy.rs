@@ -11,14 +11,17 @@ fn without(list: &str) -> Report {
     report
 }
 
-/// Each persistent collective's symbol with its benchmark.
-fn persistent_collectives() -> Vec<(&'static str, String)> {
+/// Each persistent collective's symbol with its benchmarks. Three also have one for the cost of setting up.
+fn persistent_collectives() -> Vec<(&'static str, Vec<String>)> {
     let symbols = &COMPLETE.features["persistent-collectives"].symbols;
     assert_eq!(symbols.len(), 22);
-    symbols
-        .iter()
-        .map(|it| (it.as_str(), it["MPI_".len()..].to_lowercase().replace("_init", "_persistent")))
-        .collect()
+    let benchmarks = |symbol: &str| {
+        let operation = symbol["MPI_".len()..].to_lowercase().replace("_init", "");
+        let setup =
+            ["allreduce", "alltoall", "bcast"].contains(&&*operation).then(|| format!("{operation}_setup"));
+        [format!("{operation}_persistent")].into_iter().chain(setup).collect()
+    };
+    symbols.iter().map(|it| (it.as_str(), benchmarks(it))).collect()
 }
 
 #[test]
@@ -29,10 +32,10 @@ fn by_default_all_that_is_found_is_on() {
 
 #[test]
 fn disabling_one_persistent_collective_removes_its_benchmark_alone_despite_an_mpix_form() {
-    for (symbol, benchmark) in persistent_collectives() {
+    for (symbol, benchmarks) in persistent_collectives() {
         let report = without(symbol);
-        assert_eq!(changed_benchmarks(&COMPLETE, &report), [benchmark.as_str()]);
-        assert_eq!(report.benchmarks[&benchmark].missing, [symbol]);
+        assert_eq!(changed_benchmarks(&COMPLETE, &report), benchmarks);
+        assert_eq!(report.benchmarks[&benchmarks[0]].missing, [symbol]);
         assert_eq!(report.features["persistent-collectives"].status, Coverage::Partial);
     }
 }
@@ -42,15 +45,15 @@ fn a_header_without_one_persistent_collective_removes_its_benchmark_alone() {
     let names = || COMPLETE.symbols.keys().map(String::as_str);
     let standard = || names().filter(|name| !name.starts_with("MPIX_") && !BASICS.contains(name));
     let mock = Mock::with(standard());
-    for (symbol, benchmark) in persistent_collectives() {
+    for (symbol, benchmarks) in persistent_collectives() {
         mock.set_header(&declarations(standard().filter(|name| *name != symbol)));
-        assert_eq!(changed_benchmarks(&COMPLETE, &mock.report(&[])), [benchmark]);
+        assert_eq!(changed_benchmarks(&COMPLETE, &mock.report(&[])), benchmarks);
     }
 }
 
 #[test]
 fn a_feature_takes_its_mpix_forms_along_but_not_the_reverse() {
-    assert_eq!(changed_benchmarks(&COMPLETE, &without("persistent-collectives")).len(), 22);
+    assert_eq!(changed_benchmarks(&COMPLETE, &without("persistent-collectives")).len(), 22 + 3);
     assert_eq!(changed_benchmarks(&COMPLETE, &without("mpix-persistent-collectives")).len(), 0);
 }
 

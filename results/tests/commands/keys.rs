@@ -114,7 +114,7 @@ fn a_benchmark_that_omb_lacks_is_compared_and_drawn_in_its_family() {
     let later = |name, family: Value| with(row(name, 8, 1.0, 8), "/family", family);
     let rows = [
         later("x", Value::Null),
-        later("file_write", json!("io")),
+        later("spawn", json!("dynamic")),
         later("pingping", json!("pt2pt")),
         put(1.0),
     ];
@@ -122,7 +122,7 @@ fn a_benchmark_that_omb_lacks_is_compared_and_drawn_in_its_family() {
     assert_eq!(Folder::with(&[("file", &file)]).run("compare file file", 0).rows().len(), 4);
     assert_eq!(
         found("<h3>(.*?)<", &page(&[("file", &file)])),
-        ["Point to point", "One-sided", "io", "Others"]
+        ["Point to point", "One-sided", "dynamic", "Others"]
     );
 }
 

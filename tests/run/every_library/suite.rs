@@ -22,7 +22,7 @@ fn expect_every_size(rows: &[Row]) {
             _ if own.iter().any(|row| row.failed()) => {}
             _ if name.contains("barrier") || own[0].datatype.is_empty() => assert_eq!(sizes, [0], "{own:?}"),
             (_, "fop_latency" | "cas_latency") => assert_eq!(sizes, [1], "{own:?}"),
-            _ if own[0].datatype != "MPI_CHAR" => assert_eq!(sizes, [0, 256, 65536], "{own:?}"),
+            _ if !own[0].datatype.ends_with("_CHAR") => assert_eq!(sizes, [0, 256, 65536], "{own:?}"),
             _ => assert_eq!(sizes, [0, 1, 256, 65536], "{own:?}"),
         }
     }

@@ -62,8 +62,16 @@ const LEFT_ALONE: [&str; 16] = [
 ];
 
 /// Procedures of those features that a benchmark times.
-const TIMED: [&str; 6] =
-    ["MPI_Rput", "MPI_Rget", "MPI_Pack", "MPI_Unpack", "MPI_Reduce_local", "MPI_Win_shared_query"];
+const TIMED: [&str; 8] = [
+    "MPI_Comm_dup",
+    "MPI_Comm_split",
+    "MPI_Rput",
+    "MPI_Rget",
+    "MPI_Pack",
+    "MPI_Unpack",
+    "MPI_Reduce_local",
+    "MPI_Win_shared_query",
+];
 
 pub fn is_left_alone(name: &str) -> bool {
     let has_it = |&feature| super::library::report().features[feature].symbols.iter().any(|it| it == name);

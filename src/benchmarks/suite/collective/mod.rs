@@ -102,6 +102,8 @@ impl Traffic for CollectiveCall {
         let protocol = Protocol { timer: true, barrier_after: flow != Flow::Nothing, ..Protocol::default() };
         let mut measurement = trial.measure(&mut calling, protocol, METRIC)?;
         if self.form == Form::Nonblocking {
+            // As in OMB, even a barrier is followed by one in this pass.
+            let protocol = Protocol { barrier_after: true, ..protocol };
             measurement = overlap::measure(trial, &mut calling, protocol, measurement)?;
         }
         if flow == Flow::Nothing && settings.validation.is_some() {

@@ -31,6 +31,7 @@ pub struct Accessing<'a> {
     pending: PendingAccess<'a>,
     /// The buffer of the plain calls.
     bytes: Vec<u8>,
+    pages: Vec<u8>,
     regions: Regions<'a>,
 }
 
@@ -50,7 +51,7 @@ impl<'a> Accessing<'a> {
         let pending = PendingAccess::new(if call.writes { original.clone() } else { copy.clone() });
         let bytes = vec![0; trial.payload.room(1)];
         let mut accessing =
-            Self { means, is_cached: false, comm, scratch, call, original, copy, pending, bytes, regions };
+            Self { means, is_cached: false, comm, scratch, call, original, copy, pending, bytes, pages: Vec::new(), regions };
         // Some file systems would not store zeros.
         accessing.fill(Round::fresh(u64::MAX / 2))?;
         accessing.original.buffer().download(0, &mut accessing.bytes)?;
@@ -72,12 +73,12 @@ impl<'a> Accessing<'a> {
     }
 
     /// Says whether this rank's bytes have left the kernel's cache.
-    fn forget(&self) -> bool {
+    fn forget(&mut self) -> bool {
         let mut pieces =
             self.scratch.layout.pieces(self.bytes.len()).map(|(at, piece)| at..at + piece.len() as u64);
         let Some(first) = pieces.next() else { return true };
         let end = pieces.last().map_or(first.end, |last| last.end);
-        page_cache::forget(&self.scratch.plain, first.start, (end - first.start) as usize)
+        page_cache::forget(&self.scratch.plain, first.start, (end - first.start) as usize, &mut self.pages)
     }
 
     /// An iteration lasts until all ranks are done, and a write until its data is on the device.
