@@ -20,12 +20,16 @@ fn strings<'a>(matches: &'a ArgMatches, id: &str) -> impl Iterator<Item = &'a st
     matches.get_many::<String>(id).into_iter().flatten().map(String::as_str)
 }
 
-fn flags(subject: Subject) -> impl Iterator<Item = &'static Flag> {
-    FLAGS.iter().filter(move |flag| match (subject.benchmark, flag.reach) {
+fn applies(flag: &Flag, subject: Subject) -> bool {
+    match (subject.benchmark, flag.reach) {
         (None, reach) => matches!(reach, Reach::Everywhere | Reach::OwnMethod),
         (Some(_), Reach::OwnMethod) if subject.method == Method::Omb => false,
         (Some(benchmark), _) => flag.setting.is_none_or(|setting| benchmark.takes(setting)),
-    })
+    }
+}
+
+fn flags(subject: Subject) -> impl Iterator<Item = &'static Flag> {
+    FLAGS.iter().flat_map(|(_, flags)| *flags).filter(move |flag| applies(flag, subject))
 }
 
 fn takes_placements(subject: Subject) -> bool {
@@ -47,10 +51,13 @@ pub fn with_flags(command: Command, subject: Subject) -> Command {
             Arg::new("placements").value_names(["SRC", "DST"]).num_args(1..=2).help(
                 "With -d, where sender and receiver keep their buffers: H(ost), D(evice), M(anaged), or MD or MH for managed memory last touched there [default: as -d]",
             );
-    command
-        .infer_long_args(true)
-        .args(flags(subject).map(argument))
-        .args(takes_placements(subject).then_some(placements))
+    let grouped = FLAGS.iter().flat_map(|&(heading, flags)| {
+        flags
+            .iter()
+            .filter(move |flag| applies(flag, subject))
+            .map(move |flag| argument(flag).help_heading(heading))
+    });
+    command.infer_long_args(true).args(grouped).args(takes_placements(subject).then_some(placements))
 }
 
 pub fn read(matches: &ArgMatches, subject: Subject) -> Result<Options> {

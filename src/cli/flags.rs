@@ -74,8 +74,18 @@ const HIDDEN: fn(Subject) -> String = |_| String::new();
 use Reach::{Everywhere, OneBenchmark, OwnMethod};
 use Takes::{Nothing, Optional, Value};
 
+/// Under their headings in the help.
+pub static FLAGS: [(&str, &[Flag]); 6] = [
+    ("Sizes and sampling", SAMPLING),
+    ("Data and validation", DATA),
+    ("The calls", CALLS),
+    ("MPI-IO", FILES),
+    ("GPUs and counters", DEVICES),
+    ("Output", OUTPUT),
+];
+
 #[rustfmt::skip]
-pub static FLAGS: &[Flag] = &[
+const SAMPLING: &[Flag] = &[
     Flag {
         short: Some('m'), long: "message-size", takes: Value("[MIN:]MAX[:FACTOR]"), reach: Everywhere,
         setting: None,
@@ -126,23 +136,18 @@ pub static FLAGS: &[Flag] = &[
         set: set!(settings.cold = true),
     },
     Flag {
-        short: None, long: "start", takes: Value("HOW"), reach: OwnMethod,
+        short: Some('M'), long: "mem-limit", takes: Value("BYTES"), reach: Everywhere,
         setting: Some(Setting::Collective),
-        help: |_| "Start each collective after a `barrier`, or at one instant by `clock` [default: barrier]".into(),
-        set: set!(|text| settings.start_by_clock = named(text, &[("barrier", false), ("clock", true)])?),
+        help: |subject| format!(
+            "Skip sizes at which a collective's buffer would be larger; at least 1M [default: {}]",
+            subject.defaults().memory_limit
+        ),
+        set: set!(|text| settings.memory_limit = values::bytes(text)?.max(1 << 20)),
     },
-    Flag {
-        short: Some('z'), long: "tail-lat", takes: Optional("PERCENTS"), reach: Everywhere,
-        setting: None,
-        help: |subject| unless_startup(subject, "Show percentiles, such as -z25,75; alone, 50,90,99".into()),
-        set: set!(|text| settings.percentiles = values::percentiles(text)?),
-    },
-    Flag {
-        short: Some('f'), long: "full", takes: Nothing, reach: Everywhere,
-        setting: Some(Setting::Collective),
-        help: |_| "Show the fastest and slowest rank, or the parts of a nonblocking call's time".into(),
-        set: set!(columns.full = true),
-    },
+];
+
+#[rustfmt::skip]
+const DATA: &[Flag] = &[
     Flag {
         short: Some('c'), long: "validation", takes: Optional("log[:DIR]"), reach: Everywhere,
         setting: Some(Setting::Sampling),
@@ -188,6 +193,10 @@ pub static FLAGS: &[Flag] = &[
         help: |_| "Use the _c form of each call [default: only when a count needs it]".into(),
         set: set!(settings.large_count = true),
     },
+];
+
+#[rustfmt::skip]
+const CALLS: &[Flag] = &[
     Flag {
         short: Some('I'), long: "session", takes: Nothing, reach: Everywhere,
         setting: None,
@@ -195,13 +204,10 @@ pub static FLAGS: &[Flag] = &[
         set: set!(settings.session = true),
     },
     Flag {
-        short: Some('M'), long: "mem-limit", takes: Value("BYTES"), reach: Everywhere,
+        short: None, long: "start", takes: Value("HOW"), reach: OwnMethod,
         setting: Some(Setting::Collective),
-        help: |subject| format!(
-            "Skip sizes at which a collective's buffer would be larger; at least 1M [default: {}]",
-            subject.defaults().memory_limit
-        ),
-        set: set!(|text| settings.memory_limit = values::bytes(text)?.max(1 << 20)),
+        help: |_| "Start each collective after a `barrier`, or at one instant by `clock` [default: barrier]".into(),
+        set: set!(|text| settings.start_by_clock = named(text, &[("barrier", false), ("clock", true)])?),
     },
     Flag {
         short: Some('l'), long: "in-place", takes: Nothing, reach: Everywhere,
@@ -220,6 +226,12 @@ pub static FLAGS: &[Flag] = &[
         setting: Some(Setting::Topology),
         help: |_| "cart:DIMENSIONS:RADIUS, or graph:FILE with `SOURCE, DEST` lines [default: cart:1:1]".into(),
         set: set!(|text| settings.topology = values::topology(text)?),
+    },
+    Flag {
+        short: None, long: "groups", takes: Value("K"), reach: OwnMethod,
+        setting: Some(Setting::Groups),
+        help: |_| "Run a collective in K groups of consecutive ranks at once [default: 1]".into(),
+        set: set!(|text| settings.groups = number(text, 1..=i32::MAX as usize / 2)?),
     },
     Flag {
         short: Some('w'), long: "win-options", takes: Value("KIND"), reach: Everywhere,
@@ -258,12 +270,6 @@ pub static FLAGS: &[Flag] = &[
         set: set!(|text| settings.pairs = Some(number(text, 1..=i32::MAX as usize)?)),
     },
     Flag {
-        short: Some('R'), long: "print-rate", takes: Value("0|1"), reach: OneBenchmark,
-        setting: Some(Setting::Pairs),
-        help: |_| "Show the message rate [default: 1]".into(),
-        set: set!(|text| columns.message_rate = named(text, &[("0", false), ("1", true)])?),
-    },
-    Flag {
         short: Some('V'), long: "vary-window", takes: Nothing, reach: OneBenchmark,
         setting: Some(Setting::Pairs),
         help: |_| "Measure windows of 1, 2, 4 ... 128 messages".into(),
@@ -281,7 +287,6 @@ pub static FLAGS: &[Flag] = &[
         help: |subject| format!("Partitions in a message, or the most below that which divide it [default: {}]", subject.defaults().partitions),
         set: set!(|text| settings.partitions = number(text, 1..=limits::PARTITIONS)?),
     },
-
     Flag {
         short: None, long: "threads", takes: Value("N"), reach: Everywhere,
         setting: Some(Setting::Crew),
@@ -300,38 +305,6 @@ pub static FLAGS: &[Flag] = &[
         help: |subject| format!("Draw other random pairs [default: {}]", subject.defaults().seed),
         set: set!(|text| settings.seed = number(text, 0..=u64::MAX)?),
     },
-    Flag {
-        short: None, long: "groups", takes: Value("K"), reach: OwnMethod,
-        setting: Some(Setting::Groups),
-        help: |_| "Run a collective in K groups of consecutive ranks at once [default: 1]".into(),
-        set: set!(|text| settings.groups = number(text, 1..=i32::MAX as usize / 2)?),
-    },
-
-    Flag {
-        short: None, long: "scratch", takes: Value("DIR"), reach: Everywhere,
-        setting: Some(Setting::Files),
-        help: |_| "The folder for the files, none of which stays [default: the working folder]".into(),
-        set: set!(|text| settings.files.folder = Some(text.into())),
-    },
-    Flag {
-        short: None, long: "file-per-rank", takes: Nothing, reach: Everywhere,
-        setting: Some(Setting::Files),
-        help: |_| "Give each rank a file of its own [default: one shared file]".into(),
-        set: set!(settings.files.one_per_rank = true),
-    },
-    Flag {
-        short: None, long: "interleave", takes: Value("BYTES"), reach: Everywhere,
-        setting: Some(Setting::Files),
-        help: |_| "Alternate the ranks' data in blocks of this size, through a view [default: contiguous]".into(),
-        set: set!(|text| settings.files.interleaved = Some(values::block(text)?)),
-    },
-    Flag {
-        short: None, long: "hint", takes: Value("KEY=VALUE"), reach: Everywhere,
-        setting: Some(Setting::Files),
-        help: |_| "A hint for MPI_File_open, such as striping_factor=8; may be repeated".into(),
-        set: |options, text| values::hint(text).map(|hint| options.settings.files.hints.push(hint)),
-    },
-
     // OMB gives -t four meanings under one long name.
     Flag {
         short: Some('t'), long: "num-test-calls", takes: Value("N"), reach: OneBenchmark,
@@ -357,7 +330,84 @@ pub static FLAGS: &[Flag] = &[
         help: HIDDEN,
         set: |_, text| number(text, 0..=limits::TEST_CALLS).map(drop),
     },
+    Flag {
+        short: Some('a'), long: "array-size", takes: Value("N"), reach: OneBenchmark,
+        setting: Some(Setting::Collective), help: HIDDEN,
+        set: |_, text| number(text, 1..=usize::MAX).map(drop),
+    },
+];
 
+#[rustfmt::skip]
+const FILES: &[Flag] = &[
+    Flag {
+        short: None, long: "scratch", takes: Value("DIR"), reach: Everywhere,
+        setting: Some(Setting::Files),
+        help: |_| "The folder for the files, none of which stays [default: the working folder]".into(),
+        set: set!(|text| settings.files.folder = Some(text.into())),
+    },
+    Flag {
+        short: None, long: "file-per-rank", takes: Nothing, reach: Everywhere,
+        setting: Some(Setting::Files),
+        help: |_| "Give each rank a file of its own [default: one shared file]".into(),
+        set: set!(settings.files.one_per_rank = true),
+    },
+    Flag {
+        short: None, long: "interleave", takes: Value("BYTES"), reach: Everywhere,
+        setting: Some(Setting::Files),
+        help: |_| "Alternate the ranks' data in blocks of this size, through a view [default: contiguous]".into(),
+        set: set!(|text| settings.files.interleaved = Some(values::block(text)?)),
+    },
+    Flag {
+        short: None, long: "hint", takes: Value("KEY=VALUE"), reach: Everywhere,
+        setting: Some(Setting::Files),
+        help: |_| "A hint for MPI_File_open, such as striping_factor=8; may be repeated".into(),
+        set: |options, text| values::hint(text).map(|hint| options.settings.files.hints.push(hint)),
+    },
+];
+
+#[rustfmt::skip]
+const DEVICES: &[Flag] = &[
+    Flag {
+        short: Some('d'), long: "accelerator", takes: Value("KIND"), reach: Everywhere,
+        setting: Some(Setting::Sampling),
+        help: |_| "Put the buffers on a `cuda`, `rocm` or `sycl` GPU, or in `managed` memory [default: host memory]".into(),
+        set: |options, text| values::accelerator(options.settings.accelerator, text).map(|it| options.settings.accelerator = Some(it)),
+    },
+    Flag {
+        short: None, long: "assume-gpu-aware", takes: Nothing, reach: Everywhere,
+        setting: Some(Setting::Sampling),
+        help: |_| "With -d, go ahead although the library does not say that it is GPU-aware".into(),
+        set: set!(settings.assume_gpu_aware = true),
+    },
+    Flag {
+        short: Some('r'), long: "cuda-target", takes: Value("WHERE"), reach: Everywhere,
+        setting: Some(Setting::Collective),
+        help: |subject| match subject.benchmark.is_none_or(|it| it.takes(Setting::TestCalls)) {
+            true => "Compute on the `cpu`, the `gpu` or `both` during a nonblocking call [default: cpu]".into(),
+            false => String::new(),
+        },
+        set: set!(|text| settings.computes_on = named(text, Processors::NAMED)?),
+    },
+    Flag {
+        short: Some('P'), long: "papi", takes: Value("EVENTS[:FILE]"), reach: Everywhere,
+        setting: Some(Setting::Sampling),
+        help: |_| "Count PAPI's events in the timed calls, such as PAPI_TOT_INS,perf::PAGE-FAULTS".into(),
+        set: |options, text| {
+            let (counted, (events, file)) = (&mut options.settings.counted, values::events_and_file(text));
+            counted.file = file.or((options.settings.method == Method::Omb).then_some("papi_output.out")).map(Into::into);
+            values::count(&mut counted.events, events)
+        },
+    },
+    Flag {
+        short: None, long: "pvar", takes: Value("NAMES"), reach: Everywhere,
+        setting: Some(Setting::Sampling),
+        help: |_| "Read the library's performance variables there; `mpimark hosts --verbose` lists them".into(),
+        set: |options, text| values::count(&mut options.settings.counted.variables, text),
+    },
+];
+
+#[rustfmt::skip]
+const OUTPUT: &[Flag] = &[
     Flag {
         short: Some('o'), long: "output", takes: Value("FILE"), reach: Everywhere,
         setting: None,
@@ -377,6 +427,24 @@ pub static FLAGS: &[Flag] = &[
         set: set!(settings.keep_samples = true),
     },
     Flag {
+        short: Some('z'), long: "tail-lat", takes: Optional("PERCENTS"), reach: Everywhere,
+        setting: None,
+        help: |subject| unless_startup(subject, "Show percentiles, such as -z25,75; alone, 50,90,99".into()),
+        set: set!(|text| settings.percentiles = values::percentiles(text)?),
+    },
+    Flag {
+        short: Some('f'), long: "full", takes: Nothing, reach: Everywhere,
+        setting: Some(Setting::Collective),
+        help: |_| "Show the fastest and slowest rank, or the parts of a nonblocking call's time".into(),
+        set: set!(columns.full = true),
+    },
+    Flag {
+        short: Some('R'), long: "print-rate", takes: Value("0|1"), reach: OneBenchmark,
+        setting: Some(Setting::Pairs),
+        help: |_| "Show the message rate [default: 1]".into(),
+        set: set!(|text| columns.message_rate = named(text, &[("0", false), ("1", true)])?),
+    },
+    Flag {
         short: Some('G'), long: "graph", takes: Value("FORMS"), reach: OneBenchmark,
         setting: Some(Setting::Sampling),
         help: |_| "Plot each iteration at each size: tty on stderr, png in the working folder, or tty,png".into(),
@@ -384,49 +452,6 @@ pub static FLAGS: &[Flag] = &[
             (options.settings.keep_samples, options.settings.unbatched) = (true, true);
             values::graphs(&mut options.graphs, text)
         },
-    },
-
-    Flag {
-        short: Some('a'), long: "array-size", takes: Value("N"), reach: OneBenchmark,
-        setting: Some(Setting::Collective), help: HIDDEN,
-        set: |_, text| number(text, 1..=usize::MAX).map(drop),
-    },
-    Flag {
-        short: Some('r'), long: "cuda-target", takes: Value("WHERE"), reach: Everywhere,
-        setting: Some(Setting::Collective),
-        help: |subject| match subject.benchmark.is_none_or(|it| it.takes(Setting::TestCalls)) {
-            true => "Compute on the `cpu`, the `gpu` or `both` during a nonblocking call [default: cpu]".into(),
-            false => String::new(),
-        },
-        set: set!(|text| settings.computes_on = named(text, Processors::NAMED)?),
-    },
-    Flag {
-        short: Some('d'), long: "accelerator", takes: Value("KIND"), reach: Everywhere,
-        setting: Some(Setting::Sampling),
-        help: |_| "Put the buffers on a `cuda`, `rocm` or `sycl` GPU, or in `managed` memory [default: host memory]".into(),
-        set: |options, text| values::accelerator(options.settings.accelerator, text).map(|it| options.settings.accelerator = Some(it)),
-    },
-    Flag {
-        short: None, long: "assume-gpu-aware", takes: Nothing, reach: Everywhere,
-        setting: Some(Setting::Sampling),
-        help: |_| "With -d, go ahead although the library does not say that it is GPU-aware".into(),
-        set: set!(settings.assume_gpu_aware = true),
-    },
-    Flag {
-        short: Some('P'), long: "papi", takes: Value("EVENTS[:FILE]"), reach: Everywhere,
-        setting: Some(Setting::Sampling),
-        help: |_| "Count PAPI's events in the timed calls, such as PAPI_TOT_INS,perf::PAGE-FAULTS".into(),
-        set: |options, text| {
-            let (counted, (events, file)) = (&mut options.settings.counted, values::events_and_file(text));
-            counted.file = file.or((options.settings.method == Method::Omb).then_some("papi_output.out")).map(Into::into);
-            values::count(&mut counted.events, events)
-        },
-    },
-    Flag {
-        short: None, long: "pvar", takes: Value("NAMES"), reach: Everywhere,
-        setting: Some(Setting::Sampling),
-        help: |_| "Read the library's performance variables there; `mpimark hosts --verbose` lists them".into(),
-        set: |options, text| values::count(&mut options.settings.counted.variables, text),
     },
 ];
 

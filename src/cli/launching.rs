@@ -15,6 +15,7 @@ use crate::benchmarks::Method;
 use crate::error::{Error, Result};
 use crate::launch::{LauncherCommand, MOST_HOSTS, MOST_PLACEMENTS, MOST_RANKS, Placement};
 
+const LAUNCHING: &str = "Starting the ranks";
 const SELECTION: Subject = Subject { benchmark: None, method: Method::Own };
 
 #[derive(Args)]
@@ -32,13 +33,13 @@ pub struct LaunchOptions {
 #[derive(Args, Clone, Default)]
 pub struct PlacementOptions {
     /// Ranks to start; a list runs each count [default: all that the launcher has, or 2 on a lone machine]
-    #[arg(short = 'n', long, value_name = "N[,N...]", value_parser = |text: &str| counts(text, MOST_RANKS))]
+    #[arg(help_heading = LAUNCHING, short = 'n', long, value_name = "N[,N...]", value_parser = |text: &str| counts(text, MOST_RANKS))]
     pub ranks: Option<Counts>,
     /// Hosts to use; a list runs each count [default: left to the launcher]
-    #[arg(long, value_name = "N[,N...]", value_parser = |text: &str| counts(text, MOST_HOSTS))]
+    #[arg(help_heading = LAUNCHING, long, value_name = "N[,N...]", value_parser = |text: &str| counts(text, MOST_HOSTS))]
     pub nodes: Option<Counts>,
     /// Ranks on each host [default: left to the launcher, or 1 with --nodes]
-    #[arg(long, value_name = "K", value_parser = |text: &str| number(text, 1..=MOST_RANKS))]
+    #[arg(help_heading = LAUNCHING, long, value_name = "K", value_parser = |text: &str| number(text, 1..=MOST_RANKS))]
     pub per_node: Option<usize>,
     /// A host that an earlier step of `accept` found cut off.
     #[arg(long, hide = true)]
@@ -52,10 +53,10 @@ pub type Counts = Vec<usize>;
 #[derive(Args, Clone, Default)]
 pub struct LauncherOptions {
     /// What starts the ranks, such as "srun -N 2" [default: the MPI's own mpiexec]
-    #[arg(long = "launcher", value_name = "COMMAND")]
+    #[arg(help_heading = LAUNCHING, long = "launcher", value_name = "COMMAND")]
     pub command: Option<String>,
     /// Time without progress that counts as a hang [default: 20, and more for long rows; 620 with -c]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(help_heading = LAUNCHING, long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// The encoded assignment of a rank that a supervisor has started.
     #[arg(long, hide = true)]

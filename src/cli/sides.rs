@@ -10,16 +10,17 @@ use super::values::Parsed;
 use crate::error::{Error, Result};
 use crate::launch::Environment;
 
+const HEADING: &str = "Comparing sides";
 const MOST_SIDES: usize = 64;
 const OWN_LABEL: &str = "this build";
 
 #[derive(Args, Clone, Default)]
 pub struct SideOptions {
     /// Compare values of a variable; an empty one unsets it, and \, is a comma. Several give their product
-    #[arg(long, value_name = "NAME=V1,V2", value_parser = variation)]
+    #[arg(help_heading = HEADING, long, value_name = "NAME=V1,V2", value_parser = variation)]
     vary: Vec<Variation>,
     /// Compare another build of mpimark, or for run a folder of OMB's programs. A lone one meets this build
-    #[arg(long, value_name = "LABEL=PROGRAM", value_parser = named_program)]
+    #[arg(help_heading = HEADING, long, value_name = "LABEL=PROGRAM", value_parser = named_program)]
     side: Vec<(String, PathBuf)>,
 }
 

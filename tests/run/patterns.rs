@@ -97,7 +97,8 @@ fn expect_timings(is_chosen: impl Fn(&str) -> bool) {
 fn expect_faults_to_be_caught(is_chosen: impl Fn(&str) -> bool) {
     for &(ranks, command, fault) in FAULTS.iter().filter(|row| names(row.1).any(&is_chosen)) {
         // At this size a cube has more than one cell, and so its faces differ.
-        let job = Job::suite(ranks, &format!("{command} {}", FLAGS.replace("8168", "8160"))).shim("misbehave");
+        let job =
+            Job::suite(ranks, &format!("{command} {}", FLAGS.replace("8168", "8160"))).shim("misbehave");
         expect_failures(job.settings(fault), ranks, |_| false);
     }
 }

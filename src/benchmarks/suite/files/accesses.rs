@@ -50,8 +50,19 @@ impl<'a> Accessing<'a> {
         regions.guard("data read", copy.buffer());
         let pending = PendingAccess::new(if call.writes { original.clone() } else { copy.clone() });
         let bytes = vec![0; trial.payload.room(1)];
-        let mut accessing =
-            Self { means, is_cached: false, comm, scratch, call, original, copy, pending, bytes, pages: Vec::new(), regions };
+        let mut accessing = Self {
+            means,
+            is_cached: false,
+            comm,
+            scratch,
+            call,
+            original,
+            copy,
+            pending,
+            bytes,
+            pages: Vec::new(),
+            regions,
+        };
         // Some file systems would not store zeros.
         accessing.fill(Round::fresh(u64::MAX / 2))?;
         accessing.original.buffer().download(0, &mut accessing.bytes)?;
