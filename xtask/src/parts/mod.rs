@@ -3,6 +3,7 @@
 mod build;
 mod compare;
 mod experiments;
+mod imb;
 mod links;
 mod peers;
 mod scale;
@@ -39,8 +40,10 @@ pub const PARTS: &[Part] = &[
            about: "8-byte latency beside a bare C loop" },
     Part { name: "agreement", library: MVAPICH, pairs: 61, heading: HEADING, measure: peers::agreement,
            about: "Reported means beside OMB's" },
-    Part { name: "imb", library: "intel-2021.17", pairs: 61, heading: HEADING, measure: peers::imb,
+    Part { name: "imb", library: "intel-2021.17", pairs: 61, heading: HEADING, measure: imb::agreement,
            about: "Reported means beside those of the Intel MPI Benchmarks" },
+    Part { name: "imb-rules", library: "intel-2021.17", pairs: 21, heading: HEADING, measure: imb::rules,
+           about: "Where they differ, each beside a C loop that follows its timing rule" },
     Part { name: "survey", library: MVAPICH, pairs: 3, heading: HEADING, measure: peers::survey,
            about: "The time for all two-rank benchmarks beside OMB's" },
     Part { name: "check", library: "mpich-5.0", pairs: 5, heading: HEADING, measure: peers::check,

@@ -1,6 +1,5 @@
-//! mpimark's figures and running times beside those of a bare C loop, OMB and IMB.
+//! mpimark's figures and running times beside those of a bare C loop and OMB.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -62,50 +61,6 @@ pub fn agreement(bench: &Bench) -> Result<()> {
         ("The same, both with `-x 1000`", "-x 1000"),
     ] {
         bench.ratio(title, [&|| osu(machine, &link, 65536, flags), &|| osu(machine, &omb, 65536, flags)])?;
-    }
-    Ok(())
-}
-
-/// Our name, IMB's program and name, the size, IMB's column of means from 0, and iterations that last about as long as our run.
-const IMB: [(&str, &str, u64, usize, u64); 16] = [
-    ("latency", "MPI1 PingPong", 8, 2, 100_000),
-    ("latency", "MPI1 PingPong", 1 << 20, 2, 500),
-    ("allreduce", "MPI1 Allreduce", 65536, 4, 5000),
-    ("latency_any_source", "MPI1 PingPongAnySource", 8, 2, 100_000),
-    ("pingping", "MPI1 PingPing", 8, 2, 100_000),
-    ("pingping", "MPI1 PingPing", 1 << 20, 2, 500),
-    ("pingping_any_source", "MPI1 PingPingAnySource", 8, 2, 100_000),
-    ("sendrecv", "MPI1 Sendrecv", 8, 4, 100_000),
-    ("sendrecv", "MPI1 Sendrecv", 1 << 20, 4, 500),
-    ("exchange", "MPI1 Exchange", 8, 4, 50_000),
-    ("exchange", "MPI1 Exchange", 1 << 20, 4, 250),
-    ("reduce_local -T float", "MPI1 Reduce_local", 65536, 4, 5000),
-    ("put_all", "RMA All_put_all", 8, 4, 10_000),
-    ("put_all", "RMA All_put_all", 65536, 4, 1000),
-    ("get_all", "RMA All_get_all", 8, 4, 10_000),
-    ("get_all", "RMA All_get_all", 65536, 4, 1000),
-];
-
-pub fn imb(bench: &Bench) -> Result<()> {
-    let (machine, mpimark) = (&bench.machine, bench.mpimark()?);
-    let run = |program: &Path, arguments: String| {
-        let mut command = machine.bound(program, &arguments);
-        // IMB has no run path, and both sides must load the same libraries.
-        command.env("LD_LIBRARY_PATH", machine.prefix.join("lib")).current_dir(machine.scratch(""));
-        machine.run(command)
-    };
-    for (name, imb_name, size, column, iterations) in IMB {
-        fs::write(machine.scratch("sizes"), format!("{size}\n"))?;
-        let ours = || run(&mpimark, format!("{name} -m {size}:{size} --format json"))?.mean();
-        let (program, imb_name) = imb_name.split_once(' ').unwrap_or_default();
-        let theirs = || {
-            let arguments = format!("{imb_name} -msglen sizes -iter {iterations} -iter_policy off");
-            let finished = run(&machine.prefix.join(format!("bin/IMB-{program}")), arguments)?;
-            let mut lines = finished.stdout.lines().map(|line| Vec::from_iter(line.split_whitespace()));
-            let cells = lines.find(|cells| cells.first() == Some(&&*size.to_string()));
-            cells.and_then(|cells| cells.get(column)?.parse().ok()).with_context(|| finished.unexpected())
-        };
-        bench.ratio(&format!("{name} at {size} bytes (us), mpimark to IMB"), [&ours, &theirs])?;
     }
     Ok(())
 }
