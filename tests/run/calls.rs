@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::harness::{Job, library, shim};
-use crate::survey::SURVEY;
+use crate::harness::{Job, Outcome, library, shim};
+use crate::survey::{SURVEY, on_fewest_ranks};
 
 /// A benchmark, a rank, and its calls at one size with two iterations. `[` and `]` read the clock, and `|` ends
 /// what is done once before the iterations and begins what is done once after them.
@@ -53,17 +53,25 @@ fn each_family_makes_the_calls_of_its_method() {
 
 #[test]
 fn each_benchmark_is_gated_by_the_symbols_that_it_calls_and_no_others() {
+    let calls = |outcome: &Outcome| -> BTreeSet<String> {
+        let all = [0, 1].into_iter().flat_map(|rank| outcome.succeeds().trace(rank));
+        all.filter(|call| call != "Wtime" && call != "allocation").collect()
+    };
+    let mut wrong = Vec::new();
     for (&name, outcome) in SURVEY.iter() {
-        let called: BTreeSet<String> = [0, 1]
-            .into_iter()
-            .flat_map(|rank| outcome.succeeds().trace(rank))
-            .filter(|call| call != "Wtime" && call != "allocation")
-            .collect();
         let needs = &library::report().benchmarks[name].needs;
         let chosen = needs.iter().filter_map(|any_of| any_of.iter().find(|symbol| library::has(symbol)));
         let chosen = chosen.filter(|symbol| !shim::is_left_alone(symbol));
-        assert_eq!(called, chosen.map(|symbol| symbol.trim_start_matches("MPI_").into()).collect(), "{name}");
+        let gated = chosen.map(|symbol| symbol.trim_start_matches("MPI_").into()).collect();
+        let mut called = calls(outcome);
+        if !called.is_superset(&gated) {
+            // Some calls serve validation alone.
+            called.extend(calls(&on_fewest_ranks(name, "-c")));
+        }
+        wrong
+            .extend((called != gated).then(|| format!("{name} calls {called:?}, and is gated by {gated:?}")));
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]

@@ -66,7 +66,7 @@ const FAULTS: &[(usize, &str, &str)] = &[
     (1, "reduce_local pack", "FAULT=skipped CALL=MPI_Reduce_local,MPI_Pack"),
     (1, "unpack", "FAULT=skipped CALL=MPI_Unpack"),
     (3, "file_write file_iwrite", "FAULT_2='wrong argument 1' CALL=MPI_File_write_at,MPI_File_iwrite_at"),
-    (3, "file_write_all file_iwrite_all", "FAULT=skipped CALL=MPI_File_write_at_all,MPI_File_iwrite_at_all"),
+    (3, "file_write_all file_iwrite_all", "FAULT_2='wrong argument 1' CALL=MPI_File_write_at_all,MPI_File_iwrite_at_all"),
     (3, "file_read file_iread", "FAULT_1=skipped CALL=MPI_File_read_at,MPI_File_iread_at"),
     (3, "file_read_all file_iread_all", "FAULT_1='wrong argument 1' CALL=MPI_File_read_at_all,MPI_File_iread_at_all"),
 ];

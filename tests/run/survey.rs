@@ -11,7 +11,6 @@ pub fn arguments(name: &str) -> String {
         _ if name.contains("neighbor") => "-N graph:ring",
         _ if name.starts_with("match_") => "--queue 2",
         _ if name.starts_with("file_") => "--interleave 4",
-        "win_create" | "win_allocate" => "-c",
         "partitioned_bw" => "",
         _ if name.contains("bw") || name.starts_with("rate_") => "-W 2",
         _ => "",
@@ -24,8 +23,8 @@ pub fn observe(job: Job) -> Outcome {
 }
 
 /// On two ranks, or on four if it refuses so few.
-fn on_fewest_ranks(name: &str) -> Outcome {
-    let command = format!("{name} {}", arguments(name));
+pub fn on_fewest_ranks(name: &str, flags: &str) -> Outcome {
+    let command = format!("{name} {} {flags}", arguments(name));
     match observe(Job::osu(2, &command)) {
         refused if refused.stderr.contains(" at least ") => observe(Job::osu(4, &command).shim("take_turns")),
         outcome => outcome,
@@ -34,5 +33,5 @@ fn on_fewest_ranks(name: &str) -> Outcome {
 
 pub static SURVEY: LazyLock<BTreeMap<&str, Outcome>> = LazyLock::new(|| {
     let names = library::report().benchmarks.keys().filter(|name| library::enables(name));
-    names.map(|name| (name.as_str(), on_fewest_ranks(name))).collect()
+    names.map(|name| (name.as_str(), on_fewest_ranks(name, ""))).collect()
 });

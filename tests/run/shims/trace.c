@@ -30,6 +30,14 @@ double MPI_Wtime(void) {
     return PMPI_Wtime();
 }
 
+/* Not in the catalogue, but what the library allocates in it is not the program's either. */
+int MPI_Comm_free(MPI_Comm *comm) {
+    inside++;
+    int code = PMPI_Comm_free(comm);
+    inside--;
+    return code;
+}
+
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t),
     *__libc_memalign(size_t, size_t);
 
