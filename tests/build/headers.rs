@@ -22,7 +22,7 @@ fn wrapper(sandbox: &Sandbox, libraries: &str) -> String {
 }
 
 #[test]
-fn hiding_one_persistent_collective_removes_its_benchmark_alone() {
+fn hiding_one_persistent_collective_removes_its_benchmarks_alone() {
     let (project, sandbox) = (Project::take(), Sandbox::new());
     let wrapper = wrapper(&sandbox, "");
     edit_headers(&sandbox, &[], "");
@@ -32,13 +32,19 @@ fn hiding_one_persistent_collective_removes_its_benchmark_alone() {
     }
 
     let disabled = [("MPICC", &*wrapper), ("MPIMARK_DISABLE", "mpi_allreduce_init")];
-    assert_eq!(changed_benchmarks(&whole, &project.build(&disabled)), ["allreduce_persistent"]);
+    assert_eq!(
+        changed_benchmarks(&whole, &project.build(&disabled)),
+        ["allreduce_persistent", "allreduce_setup"]
+    );
     project.launch(LAUNCHER, &[], &["allreduce_persistent"]).ends(77, &["MPI_Allreduce_init"]);
     project.measures(LAUNCHER, &["bcast_persistent"]);
 
     // No setting leads to this header, so only its being watched can rebuild the bindings.
     edit_headers(&sandbox, &["MPI_Bcast_init", "MPIX_Bcast_init"], "");
-    assert_eq!(changed_benchmarks(&whole, &project.build(&[("MPICC", &wrapper)])), ["bcast_persistent"]);
+    assert_eq!(
+        changed_benchmarks(&whole, &project.build(&[("MPICC", &wrapper)])),
+        ["bcast_persistent", "bcast_setup"]
+    );
     project.launch(LAUNCHER, &[], &["bcast_persistent"]).ends(77, &["MPI_Bcast_init"]);
     project.measures(LAUNCHER, &["allreduce_persistent"]);
 
