@@ -39,3 +39,4 @@ mod survey;
 mod tune;
 mod validated_timing;
 mod verdicts;
+mod walkthroughs;
