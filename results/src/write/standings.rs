@@ -1,5 +1,7 @@
 //! An experiment as text: a table for each series, then who wins where.
 
+use std::collections::BTreeSet;
+
 use super::{bytes, counted, figure, plain};
 use crate::experiment::{Contest, Experiment, Outcome, THRESHOLD};
 use crate::groups::grouped;
@@ -19,7 +21,9 @@ pub fn text(experiment: &Experiment) -> String {
     });
     let mut lines = Vec::from_iter(legend);
     let rows = contests.iter().flat_map(|contest| contest.rows.iter().flatten());
-    let turns = counted(rows.map(|row| row.launches.len()).max().unwrap_or(0), "turn");
+    let counts = BTreeSet::from_iter(rows.map(|row| row.launches.len()).filter(|&count| count > 0));
+    let most = counted(counts.last().copied().unwrap_or(0), "turn");
+    let turns = if counts.len() > 1 { format!("up to {most}") } else { most };
     let percent = THRESHOLD * 100.0;
     lines.push(format!("# medians of {turns}; a winner is shown to be over {percent}% faster"));
 

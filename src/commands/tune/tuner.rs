@@ -15,9 +15,12 @@ use crate::error::{Result, log, warn};
 use crate::launch::{Environment, Placement, Progress};
 use crate::random::{fresh_key, shuffled};
 
-/// With these, a gain is confirmed even if one turn goes against it. Fewer do if every gain is shown by then.
+/// With these, a gain is confirmed even if one turn goes against it. A size leaves once its gain is shown.
 const TURNS: usize = 10;
 const SIDES: [&str; 2] = ["default", "tuned"];
+
+/// The collectives and sizes at which the tuned settings win.
+type Gains = BTreeSet<(String, Option<u64>)>;
 
 /// A collective, and what is to be raced for it.
 pub struct Event {
@@ -116,7 +119,7 @@ impl Tuner {
     pub fn confirm(&mut self, placement: &Placement, ranks: usize, budget: f64) -> Result<()> {
         let (mut sides, mut progress) =
             (SIDES.map(|_| Launches::default()), Progress::new(SIDES.len() * TURNS));
-        let (mut tuned, mut turns) = (self.save()?, 0);
+        let (mut tuned, mut turns, mut shown) = (self.save()?, 0, Gains::new());
         'turns: while turns < TURNS {
             for side in shuffled(SIDES.len(), fresh_key()) {
                 let heat = |(collective, sizes)| Heat {
@@ -125,8 +128,9 @@ impl Tuner {
                     budget,
                     validates: side == 1 && turns == 0,
                 };
-                let tasks =
-                    Vec::from_iter(self.choices.tuned(ranks).into_iter().map(heat).map(TuneTask::Measure));
+                let tasks = Vec::from_iter(
+                    self.undecided(ranks, &shown).into_iter().map(heat).map(TuneTask::Measure),
+                );
                 progress.show(&format!("{} settings on {ranks} ranks", SIDES[side]));
                 let environment = if side == 1 { tuned.clone() } else { Environment::new() };
                 let Some(lap) = self.track.lap(placement, environment, &tasks)? else { break 'turns };
@@ -149,9 +153,11 @@ impl Tuner {
                 }
             }
             turns += 1;
-            let gains: usize = self.choices.tuned(ranks).iter().map(|(_, sizes)| sizes.len()).sum();
-            if turns >= stats::FEWEST && proven(&merged(&sides)).len() >= gains {
-                break;
+            if turns >= stats::FEWEST {
+                shown = proven(&merged(&sides));
+                if self.undecided(ranks, &shown).is_empty() {
+                    break;
+                }
             }
         }
         drop(progress);
@@ -161,6 +167,16 @@ impl Tuner {
         }
         self.keep_the_proven(ranks, merged(&sides));
         self.save().map(drop)
+    }
+
+    /// The collectives and sizes that have a rule, and no gain to show for it yet.
+    fn undecided(&self, ranks: usize, shown: &Gains) -> Vec<(String, Vec<u64>)> {
+        let mut tuned = self.choices.tuned(ranks);
+        tuned.retain_mut(|(collective, sizes)| {
+            sizes.retain(|&size| !shown.contains(&(collective.clone(), Some(size))));
+            !sizes.is_empty()
+        });
+        tuned
     }
 
     fn keep_the_proven(&mut self, ranks: usize, mut rows: Vec<Row>) {
@@ -229,8 +245,7 @@ fn merged(sides: &[Launches]) -> Vec<Row> {
     sides.iter().flat_map(Launches::merged).collect()
 }
 
-/// The collectives and sizes at which the tuned settings win.
-fn proven(rows: &[Row]) -> BTreeSet<(String, Option<u64>)> {
+fn proven(rows: &[Row]) -> Gains {
     let contests = Experiment::of(rows).map(|experiment| experiment.contests).unwrap_or_default();
     let won = contests
         .into_iter()
