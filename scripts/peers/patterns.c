@@ -73,8 +73,12 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     peer = 1 - rank;
     memset(out, 1, sizeof out);
-    MPI_Alloc_mem(MOST, MPI_INFO_NULL, &memory);
-    MPI_Win_create(memory, MOST, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    if (as_imb) {
+        MPI_Alloc_mem(MOST, MPI_INFO_NULL, &memory);
+        MPI_Win_create(memory, MOST, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    } else {
+        MPI_Win_allocate(MOST, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+    }
     MPI_Win_lock_all(0, window);
     seconds(pattern, iterations / 10, as_imb);
     double own = seconds(pattern, iterations, as_imb), sum;
