@@ -7,8 +7,7 @@ use mpimark_results::stats;
 
 /// After each round, how many challengers go on at a size, and how fast each must be beside the default. One
 /// launch proves little, so the first round lets through those that only seemed a little slower.
-pub const ROUNDS: [(usize, f64); 4] =
-    [(3, 0.95), (2, 1.0 + THRESHOLD), (1, 1.0 + THRESHOLD), (1, 1.0 + THRESHOLD)];
+pub const ROUNDS: [(usize, f64); 3] = [(3, 0.95), (2, 1.0 + THRESHOLD), (1, 1.0 + THRESHOLD)];
 /// A challenger is dropped if the leader is this many times as fast.
 const CLEAR_LEAD: f64 = 1.25;
 /// A race that is cut short has winners after this many rounds.
@@ -113,7 +112,7 @@ mod tests {
             (Some(7), 3) => 0.5,
             _ => 2.0,
         };
-        assert_eq!(run(10, time), (vec![None, None, Some(7)], 33 + 4 + 2 + 2));
+        assert_eq!(run(10, time), (vec![None, None, Some(7)], 33 + 4 + 2));
     }
 
     #[test]
