@@ -10,6 +10,7 @@ use crate::{Coverage, Feature, Report};
 const SCREEN: usize = 24;
 /// The most minor features that it has room to name.
 const MOST_MINOR: usize = 4;
+const CUT_SHORT: &str = "  ... and more, which --verbose lists";
 
 pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
     let library = &report.library;
@@ -21,11 +22,16 @@ pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
             report.found_by_standard()
         ),
     ];
-    let features = features(report, verbose);
-    // Two blank lines and a heading come before the benchmarks.
-    let room = SCREEN.saturating_sub(lines.len() + features.len() + 3).max(1);
-    let sections =
-        [features, benchmarks(report, verbose, room), symbols(report, verbose), answers(report, verbose)];
+    // Two blank lines and a heading come before the benchmarks that are off.
+    let room_below = |table: &[String]| SCREEN.saturating_sub(lines.len() + table.len() + 3).max(1);
+    let mut table = features(report, verbose, |_| true);
+    let mut off = benchmarks(report, verbose, room_below(&table));
+    if off.last().is_some_and(|line| line == CUT_SHORT) {
+        // What is missing matters more than the names of the features that are whole.
+        table = features(report, verbose, |feature| feature.status != Coverage::Full);
+        off = benchmarks(report, verbose, room_below(&table));
+    }
+    let sections = [table, off, symbols(report, verbose), answers(report, verbose)];
     for section in sections.into_iter().filter(|section| !section.is_empty()) {
         lines.push(String::new());
         lines.extend(section);
@@ -33,7 +39,7 @@ pub(super) fn lines(report: &Report, verbose: bool) -> Vec<String> {
     lines
 }
 
-fn features(report: &Report, verbose: bool) -> Vec<String> {
+fn features(report: &Report, verbose: bool, may_name: fn(&Feature) -> bool) -> Vec<String> {
     let width = report.features.keys().map(String::len).max().unwrap_or(0);
     let cells = report.features.iter().map(|(name, feature)| {
         (feature, format!("{name:width$}  {:7} {:>7}", feature.status, feature.tally()))
@@ -49,8 +55,9 @@ fn features(report: &Report, verbose: bool) -> Vec<String> {
         return lines;
     }
     let mut room = 0..MOST_MINOR;
-    let (notable, plain): (Vec<_>, Vec<_>) = cells
-        .partition(|(feature, _)| !feature.minor || (falls_short(report, feature) && room.next().is_some()));
+    let (notable, plain): (Vec<_>, Vec<_>) = cells.partition(|(feature, _)| {
+        may_name(feature) && (!feature.minor || (falls_short(report, feature) && room.next().is_some()))
+    });
     let mut cells: Vec<_> = notable.into_iter().map(|(_, cell)| cell).collect();
     if !plain.is_empty() {
         let all: usize = plain.iter().map(|(feature, _)| feature.symbols.len()).sum();
@@ -87,7 +94,7 @@ fn benchmarks(report: &Report, verbose: bool, room: usize) -> Vec<String> {
     }
     if !verbose && lines.len() > room {
         lines.truncate(room - 1);
-        lines.push("  ... and more, which --verbose lists".into());
+        lines.push(CUT_SHORT.into());
     }
     lines.insert(0, heading);
     lines
