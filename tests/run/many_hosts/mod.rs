@@ -11,7 +11,7 @@ mod traffic;
 use serde_json::json;
 
 use crate::harness::cluster::{Cluster, HOSTS};
-use crate::harness::{Job, Outcome, Row};
+use crate::harness::{Job, Outcome, Row, library};
 use crate::supervision::eventually;
 
 const BRIEFLY: &str = "-c -u 0 -i 2 -x 0 -m 4K:4K --format json";
@@ -149,9 +149,11 @@ fn a_folder_that_some_host_lacks_or_does_not_share_gives_one_error_with_the_host
     };
     let provide = |host| std::fs::create_dir(cluster.local_folder_of(host).join("scratch")).unwrap();
     ["n2", "n4"].into_iter().for_each(provide);
-    write("--file-per-rank").run().exits(2).says_once("n3 cannot keep the file in");
+    // Across hosts, Intel's mpiexec turns the status 2 of any program into 255.
+    let status = if library::is("Intel MPI") { 255 } else { 2 };
+    write("--file-per-rank").run().exits(status).says_once("n3 cannot keep the file in");
     provide("n3");
-    write("").run().exits(2).says_once("does not share that folder with rank 0");
+    write("").run().exits(status).says_once("does not share that folder with rank 0");
     expect_validated(write("--file-per-rank"), &hosts);
 }
 
