@@ -12,7 +12,7 @@ use crate::machine::{Finished, Machine};
 /// long as our run.
 type Case = (&'static str, &'static str, u64, usize, u64);
 
-const CASES: [Case; 16] = [
+const CASES: [Case; 19] = [
     ("latency", "MPI1 PingPong", 8, 2, 100_000),
     ("latency", "MPI1 PingPong", 1 << 20, 2, 500),
     ("allreduce", "MPI1 Allreduce", 65536, 4, 5000),
@@ -24,11 +24,14 @@ const CASES: [Case; 16] = [
     ("sendrecv", "MPI1 Sendrecv", 1 << 20, 4, 500),
     ("exchange", "MPI1 Exchange", 8, 4, 50_000),
     ("exchange", "MPI1 Exchange", 1 << 20, 4, 250),
+    ("random_pairs", "P2P Birandom", 65536, 2, 5000),
     ("reduce_local -T float", "MPI1 Reduce_local", 65536, 4, 5000),
     ("put_all", "RMA All_put_all", 8, 4, 10_000),
     ("put_all", "RMA All_put_all", 65536, 4, 1000),
     ("get_all", "RMA All_get_all", 8, 4, 10_000),
     ("get_all", "RMA All_get_all", 65536, 4, 1000),
+    ("get_bibw -w create", "RMA Bidir_get", 65536, 2, 1000),
+    ("put_passive", "RMA Truly_passive_put", 65536, 2, 1000),
 ];
 
 fn run(machine: &Machine, program: &Path, arguments: &str) -> Result<Finished> {
@@ -38,17 +41,25 @@ fn run(machine: &Machine, program: &Path, arguments: &str) -> Result<Finished> {
     machine.run(command)
 }
 
+/// The mean time of what IMB times: of one get in `get_bibw`, and of the put to an idle target in `put_passive`.
 fn ours(machine: &Machine, mpimark: &Path, (name, _, size, ..): Case) -> Result<f64> {
-    run(machine, mpimark, &format!("{name} -m {size}:{size} --format json"))?.mean()
+    let finished = run(machine, mpimark, &format!("{name} -m {size}:{size} --format json"))?;
+    let row = finished.row()?;
+    let one_get = row.messages_per_second.map(|of_both_ranks| 2e6 / of_both_ranks);
+    row.beside.get("idle_target").copied().or(one_get).or(row.mean).with_context(|| finished.unexpected())
 }
 
 fn theirs(machine: &Machine, (_, name, size, column, iterations): Case) -> Result<f64> {
     fs::write(machine.scratch("sizes"), format!("{size}\n"))?;
     let (program, name) = name.split_once(' ').unwrap_or_default();
-    let arguments = format!("{name} -msglen sizes -iter {iterations} -iter_policy off");
+    let arguments = match program {
+        "P2P" => format!("{name} -msglog {0}:{0} -iter {iterations} -pause 0", size.ilog2()),
+        _ => format!("{name} -msglen sizes -iter {iterations} -iter_policy off"),
+    };
     let finished = run(machine, &machine.prefix.join(format!("bin/IMB-{program}")), &arguments)?;
     let mut lines = finished.stdout.lines().map(|line| Vec::from_iter(line.split_whitespace()));
-    let cells = lines.find(|cells| cells.first() == Some(&&*size.to_string()));
+    // Of two tables, the aggregate mode's comes last.
+    let cells = lines.rfind(|cells| cells.first() == Some(&&*size.to_string()));
     cells.and_then(|cells| cells.get(column)?.parse().ok()).with_context(|| finished.unexpected())
 }
 
