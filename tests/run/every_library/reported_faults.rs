@@ -7,13 +7,14 @@ use crate::harness::{Job, reproducer};
 
 const OLD_MPICH: &[&str] = &[INTEL_11, INTEL_17, MPICH_3, MPICH_4];
 
-/// The libraries, a check under `generated/`, the verdict, and words of the cause.
+/// The libraries, a check under `generated/`, the verdicts that it may get, and words of the cause.
 #[rustfmt::skip]
 const FAULTS: &[(&[&str], &str, &str, &str)] = &[
     (OLD_MPICH, "file/file_read_at_all", "wrong-data", "past the end of the file"),
     (&[OPEN_MPI_4, OPEN_MPI_5], "file/file_read_at_all", "wrong-data", "past the end of the file"),
     (&[OPEN_MPI_4, OPEN_MPI_5], "file/file_iread_at", "hang", "past the end of the file"),
-    (OLD_MPICH, "collective/ialltoallw", "wrong-data", "MPI_IN_PLACE"),
+    // Now and then the same fault ends in MPI_ERR_TRUNCATE.
+    (OLD_MPICH, "collective/ialltoallw", "wrong-data error", "MPI_IN_PLACE"),
     (OLD_MPICH, "communicator/intercomm_split", "hang", "leaves out the first rank"),
     (&[MVAPICH], "communicator/dist_graph", "hang", "dist_graph"),
     (&[MPICH_4], "collective/neighbor_alltoallw", "wrong-data", "edges a star"),
@@ -32,7 +33,10 @@ fn each_reported_fault_is_found_and_its_reproducer_fails() {
     for &(_, check, verdict, words) in FAULTS.iter().filter(|(libraries, ..)| is_among(libraries)) {
         let outcome = Job::alone(&format!("check generated/{check} --reproducers r --format json")).run();
         let results = outcome.exits(1).json();
-        let is_it = |it: &&Value| it["verdict"] == verdict && it["cause"].as_str().unwrap().contains(words);
+        let is_it = |it: &&Value| {
+            verdict.split(' ').any(|one| it["verdict"] == one)
+                && it["cause"].as_str().unwrap().contains(words)
+        };
         let fault = results["checks"][0]["faults"].as_array().unwrap().iter().find(is_it);
         let fault = fault.unwrap_or_else(|| panic!("no {verdict} with {words:?} in {outcome}"));
 
