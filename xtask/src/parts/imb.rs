@@ -76,7 +76,8 @@ pub fn rules(bench: &Bench) -> Result<()> {
     let (machine, mpimark) = (&bench.machine, bench.mpimark()?);
     let peer = machine.compile("patterns.c", &[], "patterns")?;
     let differs = |&(name, _, size, ..): &Case| {
-        size <= 65536 && ["pingping", "sendrecv", "exchange", "put_all", "get_all"].contains(&name)
+        size <= 65536
+            && ["pingping", "sendrecv", "exchange", "random_pairs", "put_all", "get_all"].contains(&name)
     };
     for case @ (name, _, size, _, iterations) in CASES.into_iter().filter(differs) {
         let bare = |rule| {
