@@ -1,5 +1,7 @@
 //! A failure as one file of C that needs nothing but MPI.
 
+use std::collections::BTreeSet;
+
 use mpimark_results::Fault;
 
 /// The C of one check or one case.
@@ -59,14 +61,27 @@ pub fn source(report: &Report, listing: &Listing) -> String {
             (settings + &format!("#define SESSIONS {sessions}\n"), include_str!("harness/start_session.c"));
     }
     let ending = [start, include_str!("harness/standalone.c")];
+    let extensions = extension_names(code);
     let parts = [
-        &[&header, include_str!("harness/check.h")],
+        &[&header, include_str!("harness/check.h"), &extensions],
         &declarations[..],
         &[code, &settings],
         &definitions,
         &ending,
     ];
     Vec::from_iter(parts.concat().into_iter().filter(|part| !part.is_empty())).join("\n")
+}
+
+/// Open MPI 4 has the persistent collectives in a header of their own, as `MPIX_`. Others get the standard names.
+fn extension_names(code: &str) -> String {
+    let words = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let names = BTreeSet::from_iter(words.filter_map(|it| it.strip_prefix("MPIX_")?.strip_suffix("_init")));
+    if names.is_empty() {
+        return String::new();
+    }
+    let defines = String::from_iter(names.iter().map(|it| format!("#define MPIX_{it}_init MPI_{it}_init\n")));
+    let header = "#if __has_include(<mpi-ext.h>)\n#include <mpi-ext.h>\n#endif\n";
+    format!("{header}#ifndef OMPI_HAVE_MPI_EXT_PCOLLREQ\n{defines}#endif\n")
 }
 
 /// Wraps the text. It may come from the library, so whatever could end the comment or warn in it is broken up.

@@ -36,7 +36,9 @@ fn weight(choice: &Choice) -> Weight {
     match &*choice.stem() {
         FAMILY | "call" | "form" => Weight::Subject,
         "element" | "second element" | "bytes" => Weight::Element,
-        "one more" | "root" | "sender" | "receiver" | "starts" | "messages" | "offset" => Weight::Particular,
+        "one more" | "root" | "sender" | "receiver" | "starts" | "messages" | "offset" | "operands" => {
+            Weight::Particular
+        }
         "mixed elements" | "types differ by rank" | "no data" => Weight::Layout,
         label if label.ends_with("type") || label.ends_with(" passed") => Weight::Layout,
         label if label.contains("type") => Weight::Particular,

@@ -40,8 +40,9 @@ impl Pool {
     }
 
     pub fn only_varying_data(self) -> Self {
-        let labels = ["element", "bytes", "one more", "starts", "messages", "odd size", "compare differs"];
-        Self { varying: labels.map(String::from).into(), cases: 200, ..self }
+        let labels =
+            ["element", "bytes", "one more", "starts", "messages", "odd size", "compare differs", "operands"];
+        Self { varying: labels.map(String::from).into(), cases: 500, ..self }
     }
 
     pub fn is_stand_in(&self) -> bool {

@@ -18,6 +18,8 @@ const FAULTS: &[(&[&str], &str, &str, &str)] = &[
     (OLD_MPICH, "communicator/intercomm_split", "hang", "leaves out the first rank"),
     (&[MVAPICH], "communicator/dist_graph", "hang", "dist_graph"),
     (&[MPICH_4], "collective/neighbor_alltoallw", "wrong-data", "edges a star"),
+    // Its reproducer needs the MPIX_ names.
+    (&[OPEN_MPI_4], "collective/neighbor_alltoall_init", "wrong-data", "periodic axis"),
     (&[OPEN_MPI_4], "one-sided/get_accumulate", "wrong-data", "derived types"),
     (OLD_MPICH, "datatype/type_contiguous", "wrong-data", "elements of a status"),
     (&[MVAPICH], "datatype/type_contiguous", "wrong-data", "elements of a status"),

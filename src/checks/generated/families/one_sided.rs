@@ -57,7 +57,8 @@ impl Effect {
         } else {
             1
         };
-        let terms = reduction.terms(origins + 1, 0);
+        // A call on one element would otherwise meet only one pair of operands for each type.
+        let terms = reduction.terms(origins + 1, case.draw.index("operands", 16));
         let (before, operands, after) =
             (terms.of(0), (1..=origins).map(|it| terms.of(it)).collect(), terms.result(origins + 1));
         Self {
