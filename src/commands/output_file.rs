@@ -9,8 +9,24 @@ use std::time::{Duration, Instant};
 
 use mpimark_results::file::{check_writable, is_stream, replace};
 
+use crate::cli::VerdictFormat;
 use crate::error::{Error, Result, warn};
 use crate::launch::HostLock;
+use crate::output;
+
+/// Saves the final verdicts in `format` and prints their text, or without a file prints them in `format`. Gives how
+/// the saving and the printing went.
+pub fn deliver(
+    file: Option<OutputFile>,
+    format: VerdictFormat,
+    render: impl Fn(VerdictFormat) -> Result<String>,
+) -> [Result<()>; 2] {
+    let (saved, on_stdout) = match file {
+        Some(mut file) => (render(format).and_then(|text| file.finish(&text)), VerdictFormat::Text),
+        None => (Ok(()), format),
+    };
+    [saved, render(on_stdout).and_then(|text| output::print(&text))]
+}
 
 pub struct OutputFile {
     path: PathBuf,

@@ -12,11 +12,12 @@ use crate::checks::generated::{Failure, Finding};
 use crate::checks::reproducer::{Listing, Report};
 use crate::checks::{Check, Reproduction, newer_than_claimed};
 use crate::cli::{CheckRequest, VerdictFormat};
-use crate::commands::output_file::OutputFile;
+use crate::commands::output_file::{OutputFile, deliver};
 use crate::error::{Error, Kind, Result, worst};
+use crate::job;
 use crate::launch::{Casualty, Progress, Tracker};
-use crate::{job, output};
 
+#[derive(Clone)]
 struct Outcome {
     verdict: Verdict,
     detail: String,
@@ -107,7 +108,10 @@ impl<'a> Ledger<'a> {
     pub fn end_pool(&mut self, name: &str, outcome: Result<(), Failure>) {
         let Failure { verdict, detail } =
             outcome.err().unwrap_or(Failure { verdict: Verdict::Works, detail: String::new() });
-        self.outcomes.entry(name.into()).or_insert(Outcome { verdict, detail, faults: Vec::new(), round: 0 });
+        let is_news = |known: &Outcome| verdict.is_failure() && !known.verdict.is_failure();
+        if self.outcomes.get(name).is_none_or(is_news) {
+            self.outcomes.insert(name.into(), Outcome { verdict, detail, faults: Vec::new(), round: 0 });
+        }
         self.progress.advance();
         self.note_change();
     }
@@ -137,7 +141,8 @@ impl<'a> Ledger<'a> {
 
     /// Gives a check that has failed the reproducer of a generated case.
     pub fn reproduce_by(&mut self, finding: &Finding) -> Result<()> {
-        let Some((mut outcome, listing)) = self.outcomes.remove(&finding.check).zip(finding.listing()) else {
+        let Some((mut outcome, listing)) = self.outcomes.get(&finding.check).cloned().zip(finding.listing())
+        else {
             return Ok(());
         };
         for fault in &mut outcome.faults {
@@ -240,12 +245,8 @@ impl<'a> Ledger<'a> {
         }
         let results = self.results(outcome.is_ok());
         self.known.log_those_that_work(&results);
-        let rendered = self.render(&results, self.request.verdicts.format())?;
-        let (saved, on_stdout) = match self.file.take() {
-            Some(mut file) => (file.finish(&rendered), self.render(&results, VerdictFormat::Text)?),
-            None => (Ok(()), rendered),
-        };
-        let printed = output::print(&on_stdout);
+        let [saved, printed] =
+            deliver(self.file.take(), self.request.verdicts.format(), |format| self.render(&results, format));
 
         let news =
             results.checks.iter().filter(|check| check.verdict.is_failure() && !check.expected).count();

@@ -5,11 +5,10 @@ use std::path::Path;
 use mpimark_results::{CheckResults, CheckSides, SCHEMA, Stored, write};
 
 use crate::cli::{CheckRequest, Side, TypedFlag, VerdictFormat};
-use crate::commands::output_file::OutputFile;
+use crate::commands::output_file::{OutputFile, deliver};
 use crate::commands::side::{SideOutcome, SideRunner, check_program};
 use crate::error::{Error, Kind, Result, warn, worst, worst_of_sides};
 use crate::launch::Progress;
-use crate::output;
 
 pub fn check_each(request: &CheckRequest, sides: &[Side]) -> Result<()> {
     sides.iter().try_for_each(check_program)?;
@@ -62,12 +61,8 @@ pub fn check_each(request: &CheckRequest, sides: &[Side]) -> Result<()> {
     }
 
     results.complete = outcome.is_ok();
-    let rendered = render(&results, request.verdicts.format())?;
-    let (saved, on_stdout) = match &mut file {
-        Some(file) => (file.finish(&rendered), render(&results, VerdictFormat::Text)?),
-        None => (Ok(()), rendered),
-    };
-    worst([worst_of_sides(outcome, verdict(&results)), saved, output::print(&on_stdout)])
+    let [saved, printed] = deliver(file, request.verdicts.format(), |format| render(&results, format));
+    worst([worst_of_sides(outcome, verdict(&results)), saved, printed])
 }
 
 fn has_verdicts(results: &CheckSides) -> bool {

@@ -8,11 +8,10 @@ use mpimark_results::{Run, write};
 
 use super::task::LinksTask;
 use crate::cli::{LinksRequest, VerdictFormat};
-use crate::commands::output_file::OutputFile;
+use crate::commands::output_file::{OutputFile, deliver};
 use crate::error::{Error, Result, warn, worst};
 use crate::launch::{Casualty, LaunchFailure, Progress, Tracker};
 use crate::links::{LinkSettings, Rounds};
-use crate::output;
 
 pub struct Collector<'a> {
     request: &'a LinksRequest,
@@ -73,12 +72,9 @@ impl<'a> Collector<'a> {
             return outcome;
         }
         let results = self.results(outcome.is_ok())?;
-        let rendered = render(&results, self.request.verdicts.format())?;
-        let (saved, on_stdout) = match self.file.take() {
-            Some(mut file) => (file.finish(&rendered), render(&results, VerdictFormat::Text)?),
-            None => (Ok(()), rendered),
-        };
-        worst([outcome, verdict(&results), saved, output::print(&on_stdout)])
+        let [saved, printed] =
+            deliver(self.file.take(), self.request.verdicts.format(), |format| render(&results, format));
+        worst([outcome, verdict(&results), saved, printed])
     }
 }
 

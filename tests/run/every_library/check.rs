@@ -118,3 +118,15 @@ fn every_known_fault_is_found_and_every_other_check_works() {
         skip_for_want_of(&format!("the faults of {name} in FAULTS, to show that `check` misses none"));
     }
 }
+
+#[test]
+fn a_session_that_starts_only_in_the_first_round_is_a_crash() {
+    // On the others, sessions are absent or this check may fail by itself.
+    if !library::is(MPICH_5) {
+        return;
+    }
+    let job = Job::alone("check generated/session/communicators -n 2 --minutes 0.2 --format json");
+    let outcome =
+        job.shim("misbehave").settings("FAULT_1='killed in later launches' CALL=MPI_Session_init").run();
+    assert_eq!(outcome.exits(1).json()["checks"][0]["verdict"], "crash");
+}

@@ -1,4 +1,5 @@
 /* Makes calls do the wrong thing. FAULT names what, and CALL limits it to the procedures in a list. */
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -82,6 +83,8 @@ static word around(Call *call) {
     if (!is_chosen || !*setting("FAULT") || !is_due())
         return proceed(call);
 
+    if (fault("killed in later launches"))
+        return open("launched", O_CREAT | O_EXCL, 0644) < 0 ? raise(SIGKILL) : proceed(call);
     word *op = argument(call, 'o'), *comm = argument(call, 'c');
     if (fault("error") || (fault("no world") && comm && (MPI_Comm)*comm == MPI_COMM_WORLD))
         return MPI_ERR_COMM;
