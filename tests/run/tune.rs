@@ -54,6 +54,16 @@ fn earlier_settings_outlast_a_run_that_learns_nothing_and_a_users_own_file_is_re
 }
 
 #[test]
+fn earlier_settings_outlast_a_default_that_is_wrong() {
+    const SCRIPT: &str = "# Settings for MPI\nexport A=1\n";
+
+    let Some(job) = tuning("") else { return };
+    std::fs::create_dir(job.folder().join("out")).unwrap();
+    let outcome = job.settings("CHEAT=0 HOW=odd").file("out/env.sh", SCRIPT).run();
+    assert_eq!(outcome.says_once("the default is refused").file("out/env.sh").unwrap(), SCRIPT);
+}
+
+#[test]
 fn a_library_without_choices_has_nothing_to_tune() {
     let Some(job) = tuning("") else { return };
     job.env("OMPI_MCA_coll", "^tuned").run().exits(77).says_once("nothing to tune");

@@ -18,7 +18,7 @@ use mpimark_results::experiment::Experiment;
 use mpimark_results::{Library, Results, Run, write};
 use task::{Heat, TuneTask};
 use track::Track;
-use tuner::{Event, Tuner};
+use tuner::{Contest, Tuner};
 use vendors::Vendor;
 
 use super::selection::{Names, select};
@@ -59,8 +59,9 @@ fn supervise(request: &TuneRequest) -> Result<()> {
     let supervisor = Supervisor::new(ProcessLauncher::new(command, arguments)?, patience);
     let mut track = Track { supervisor, neutral: Environment::new(), deadline: None };
 
-    let (library, vendor, events) = ask(&mut track, &placements[0], heats, request)?;
-    let forced = events.iter().flat_map(|event| vendor.force(&event.heat.collective, &event.algorithms[0]));
+    let (library, vendor, contests) = ask(&mut track, &placements[0], heats, request)?;
+    let forced =
+        contests.iter().flat_map(|contest| vendor.force(&contest.heat.collective, &contest.algorithms[0]));
     let variables = forced.chain(vendor.settings(&[], "").environment).map(|(name, _)| name);
     track.neutral =
         variables.filter(|name| std::env::var_os(name).is_some()).map(|name| (name, None)).collect();
@@ -71,7 +72,7 @@ fn supervise(request: &TuneRequest) -> Result<()> {
         Tuner { track, vendor, folder, choices, results, unconfirmed, notes, has_a_result, is_cut_short };
     let deadline =
         |share: f64| request.minutes.map(|minutes| start + Duration::from_secs_f64(60.0 * minutes * share));
-    let outcome = search_and_confirm(&mut tuner, &placements, &events, deadline);
+    let outcome = search_and_confirm(&mut tuner, &placements, &contests, deadline);
     if tuner.is_cut_short {
         warn("--minutes ran out; what was not measured keeps the default");
     }
@@ -104,7 +105,7 @@ fn ask(
     placement: &Placement,
     heats: Vec<Heat>,
     request: &TuneRequest,
-) -> Result<(Library, Box<dyn Vendor>, Vec<Event>)> {
+) -> Result<(Library, Box<dyn Vendor>, Vec<Contest>)> {
     let nothing = |error: Error| {
         if error.kind == Kind::Lacking { error.about("the library has nothing to tune") } else { error }
     };
@@ -117,31 +118,31 @@ fn ask(
     let vendor =
         vendors::recognise(controls, library.loaded_file.as_deref().map(Path::new)).map_err(nothing)?;
 
-    let events =
-        heats.into_iter().map(|heat| Event { algorithms: vendor.algorithms(&heat.collective), heat });
-    let (events, fixed): (Vec<_>, Vec<_>) = events.partition(|event| !event.algorithms.is_empty());
-    let names = Vec::from_iter(fixed.iter().map(|event| &*event.heat.collective)).join(", ");
+    let contests =
+        heats.into_iter().map(|heat| Contest { algorithms: vendor.algorithms(&heat.collective), heat });
+    let (contests, fixed): (Vec<_>, Vec<_>) = contests.partition(|contest| !contest.algorithms.is_empty());
+    let names = Vec::from_iter(fixed.iter().map(|contest| &*contest.heat.collective)).join(", ");
     let reason = format!("it offers no choice by size and ranks for {names}");
-    if events.is_empty() {
+    if contests.is_empty() {
         return Err(nothing(Error::lacking(reason)));
     } else if !fixed.is_empty() && !request.launch.patterns.is_empty() {
         warn(format_args!("{}: {reason}", library.name()));
     }
-    Ok((library, vendor, events))
+    Ok((library, vendor, contests))
 }
 
 fn search_and_confirm(
     tuner: &mut Tuner,
     placements: &[Placement],
-    events: &[Event],
+    contests: &[Contest],
     deadline: impl Fn(f64) -> Option<Instant>,
 ) -> Result<()> {
     tuner.track.deadline = deadline(SEARCH_SHARE);
     let mut raced = Vec::new();
     for placement in placements {
         let mut ranks = None;
-        for event in events {
-            ranks = tuner.race(placement, event)?.or(ranks);
+        for contest in contests {
+            ranks = tuner.race(placement, contest)?.or(ranks);
         }
         raced.extend(ranks.map(|ranks| (placement, ranks)));
     }
@@ -149,7 +150,7 @@ fn search_and_confirm(
     raced.retain(|(_, ranks)| tuner.unconfirmed.contains(ranks));
     raced
         .into_iter()
-        .try_for_each(|(placement, ranks)| tuner.confirm(placement, ranks, events[0].heat.budget))
+        .try_for_each(|(placement, ranks)| tuner.confirm(placement, ranks, contests[0].heat.budget))
 }
 
 fn text(tuner: &Tuner) -> String {

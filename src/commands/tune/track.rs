@@ -24,6 +24,7 @@ pub struct Lap {
     /// Each task that found wrong data, crashed or hung, and how.
     pub failures: Vec<(String, String)>,
     deadline: Option<Instant>,
+    has_run_out: bool,
 }
 
 fn has_passed(deadline: Option<Instant>) -> bool {
@@ -48,7 +49,7 @@ impl Track {
             .supervisor
             .perform(Batch { tasks, placement, tests_start, tests_end: tests_start }, &mut lap)
         {
-            Err(error) if error.kind == Kind::OutputClosed => Ok(None),
+            Err(_) if lap.has_run_out => Ok(None),
             outcome => outcome.map(|()| Some(lap)),
         }
     }
@@ -66,10 +67,8 @@ impl Tracker<TuneTask> for Lap {
         row.key.setup =
             self.rows.first().map_or_else(|| Arc::new(self.run.setup()), |first| first.key.setup.clone());
         self.rows.push(row);
-        match has_passed(self.deadline) {
-            true => Err(Error::new(Kind::OutputClosed, "no more rows are wanted")),
-            false => Ok(()),
-        }
+        self.has_run_out = has_passed(self.deadline);
+        if self.has_run_out { Err(Error::new(Kind::Interrupted, "--minutes ran out")) } else { Ok(()) }
     }
 
     fn done(&mut self, task: &TuneTask, outcome: Result<String>) -> Result<()> {

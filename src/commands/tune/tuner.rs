@@ -23,7 +23,7 @@ const SIDES: [&str; 2] = ["default", "tuned"];
 type Gains = BTreeSet<(String, Option<u64>)>;
 
 /// A collective, and what is to be raced for it.
-pub struct Event {
+pub struct Contest {
     pub heat: Heat,
     pub algorithms: Vec<Algorithm>,
 }
@@ -45,8 +45,8 @@ pub struct Tuner {
 
 impl Tuner {
     /// Gives the number of ranks, unless none started in time.
-    pub fn race(&mut self, placement: &Placement, event: &Event) -> Result<Option<usize>> {
-        let Event { heat, algorithms } = event;
+    pub fn race(&mut self, placement: &Placement, contest: &Contest) -> Result<Option<usize>> {
+        let Contest { heat, algorithms } = contest;
         let (mut race, mut ranks) = (Race::new(&heat.sizes, algorithms.len()), None);
         for round in 0..ROUNDS.len() {
             let (starters, is_first) = (race.starters(), round == 0);
@@ -83,14 +83,14 @@ impl Tuner {
                     self.note(format!("{collective} on {count} ranks: {name} is refused: {how}"));
                     race.disqualify(entrant);
                     // The round may never end, and this one may be among the saved winners.
-                    self.adopt(&race, event, count)?;
+                    self.adopt(&race, contest, count)?;
                     if entrant.is_none() {
-                        break;
+                        return Ok(ranks);
                     }
                 }
             }
             race.end_round();
-            self.adopt(&race, event, ranks.unwrap_or_default())?;
+            self.adopt(&race, contest, ranks.unwrap_or_default())?;
         }
         let (count, raced) = (ranks.unwrap_or_default(), write::counted(algorithms.len(), "algorithm"));
         let ahead = race.winners().values().flatten().count();
@@ -103,7 +103,7 @@ impl Tuner {
     }
 
     /// Saves the winners so far. Until there is a result, the settings of an earlier run stay.
-    fn adopt(&mut self, race: &Race, Event { heat, algorithms }: &Event, ranks: usize) -> Result<()> {
+    fn adopt(&mut self, race: &Race, Contest { heat, algorithms }: &Contest, ranks: usize) -> Result<()> {
         if !race.has_a_result() {
             return Ok(());
         }
