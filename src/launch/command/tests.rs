@@ -48,6 +48,12 @@ fn a_launch_has_its_own_ranks_and_environment() {
 }
 
 #[test]
+fn counts_stand_before_a_wrapper_of_the_ranks() {
+    let command = command("mpiexec -hosts a,b numactl -l", &HYDRA, "");
+    assert_eq!(spelt(&command, &Placement::of_ranks(4)), "mpiexec -hosts a,b -n 4 numactl -l");
+}
+
+#[test]
 fn without_a_count_only_a_lone_machine_gets_two_ranks() {
     for (typed, own, variables, added) in [
         ("mpiexec", &HYDRA, "", " -n 2"),

@@ -137,8 +137,5 @@ impl<L: Launcher> Supervisor<L> {
 fn abridge(items: &[String]) -> String {
     const SHOWN: usize = 16;
 
-    match items.split_at_checked(SHOWN) {
-        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => items.join(", "),
-    }
+    mpimark_results::write::first_few(items, SHOWN)
 }
