@@ -417,7 +417,7 @@ const OUTPUT: &[Flag] = &[
     Flag {
         short: None, long: "format", takes: Value("FORMAT"), reach: OwnMethod,
         setting: None,
-        help: |_| "text, json or csv: of stdout, or with -o of the file [default: text]".into(),
+        help: |_| "text, json or csv: of stdout, or with -o of the file, which is never text [default: text]".into(),
         set: set!(|text| destination.format = named(text, FORMATS)?),
     },
     Flag {

@@ -46,7 +46,7 @@ pub struct PlacementOptions {
     pub without: Vec<String>,
 }
 
-/// Under this name clap takes a list for one value.
+/// An alias, because clap would take a plain `Vec` for a flag that is repeated.
 pub type Counts = Vec<usize>;
 
 // What every command takes that starts its own ranks.

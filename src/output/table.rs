@@ -4,7 +4,7 @@ use super::stdout::{Columns, print};
 use super::validation;
 use crate::benchmarks::{Event, Listener, Plan, Repetition, Settings};
 use crate::error::Result;
-use mpimark_results::write::figure;
+use mpimark_results::write::{figure, first_few};
 use mpimark_results::{Basis, Congestion, Row, Run, Slowdown, Status};
 
 pub struct TableWriter {
@@ -20,10 +20,7 @@ pub struct TableWriter {
 impl TableWriter {
     pub fn new(run: &Run, columns: Columns, settings: &Settings) -> Self {
         const HOSTS_SHOWN: usize = 4;
-        let mut hosts = run.hosts[..run.hosts.len().min(HOSTS_SHOWN)].join(", ");
-        if run.hosts.len() > HOSTS_SHOWN {
-            hosts += &format!(" and {} more", run.hosts.len() - HOSTS_SHOWN);
-        }
+        let hosts = first_few(&run.hosts, HOSTS_SHOWN);
         let mixed = if run.heterogeneous { " (heterogeneous)" } else { "" };
         let gpu = run.gpu.as_ref().map(|gpu| format!("; {gpu}")).unwrap_or_default();
         let job = run.job_id.as_ref().map(|id| format!("; job {id}")).unwrap_or_default();

@@ -35,6 +35,11 @@ fn too_many_sides_are_refused_before_any_launch() {
 }
 
 #[test]
+fn sides_cannot_share_a_log() {
+    Job::alone("run latency -clog:log --vary A=1,2").run().exits(2).says_once("one side at a time");
+}
+
+#[test]
 fn another_build_and_a_folder_of_omb_are_sides() {
     let omb = installed("mvapich-4.1/libexec/osu-micro-benchmarks");
     if !omb.exists() {

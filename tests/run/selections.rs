@@ -18,6 +18,7 @@ fn patterns_select_and_what_cannot_run_is_a_row_with_its_reason() {
         assert!(rows[1]["detail"].as_str().unwrap().contains("at least 2 hosts"));
     }
     Job::alone("run latnecy").run().exits(2).says_once("mpimark list");
+    Job::alone("run '*write*'").run().exits(2).says_once("write files");
     Job::alone("run bw_fan_in -n 3").run().exits(2).says_once("nothing ran");
     Job::mpimark(2, "run bw --launches 2").run().exits(2).says_once("--launches");
 }

@@ -138,8 +138,12 @@ impl<'a> Steps<'a> {
     }
 
     pub fn baseline(&mut self, baseline: &Path) -> Result<Ending> {
-        self.stored.insert(self.stored.len().saturating_sub(1), baseline.into());
-        let comparison = Compare::new(baseline.into(), self.folder.file("results.json")).comparison()?;
+        let results = self.folder.file("results.json");
+        // Alone on the page, the baseline would pass for this machine's timings.
+        if let Some(at) = self.stored.iter().position(|file| *file == results) {
+            self.stored.insert(at, baseline.into());
+        }
+        let comparison = Compare::new(baseline.into(), results).comparison()?;
         self.folder.write("compare.txt", &comparison.text)?;
         comparison.warnings.iter().for_each(warn);
         let caveat = if comparison.warnings.is_empty() { "" } else { ", but see the warnings" };

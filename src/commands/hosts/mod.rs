@@ -10,7 +10,7 @@ pub use survey::Survey;
 use super::reachable::Reachable;
 use super::worker;
 use crate::cli::{HostOptions, HostsFormat, HostsRequest};
-use crate::error::{Error, JobResult, Result};
+use crate::error::{Error, JobResult, Result, worst};
 use crate::launch::{Casualty, LaunchFailure, Tracker};
 use crate::mpi::Startup;
 use crate::{job, output, surroundings};
@@ -29,8 +29,8 @@ pub fn hosts(HostsRequest { format, verbose, hosts }: &HostsRequest) -> JobResul
     let has_hosts = || hosts.launcher.command().is_ok_and(|launcher| launcher.hosts().len() > 1);
     if hosts.names_a_launch() || (!surroundings::is_inside_launcher() && has_hosts()) {
         let survey = supervise(hosts, *verbose)?;
-        print(&survey)?;
-        return Ok(survey.cut_off().map_or(Ok(()), |finding| Err(Error::finding(finding)))?);
+        let verdict = survey.cut_off().map_or(Ok(()), |finding| Err(Error::finding(finding)));
+        return Ok(worst([verdict, print(&survey)])?);
     }
     job::with_mpi(Startup::PLAIN, |job| job.world().on_first(|| print(&Survey::of(job, *verbose)?)))
 }

@@ -29,7 +29,7 @@ pub struct Collector<'a> {
     first_launches: HashMap<Arc<Setup>, (usize, Run)>,
     /// The set-up of each part of those launches that has run a benchmark.
     parts: HashMap<(Arc<Setup>, Part), Arc<Setup>>,
-    /// The same for the set-ups of those parts, with the place of the launch that first had each.
+    /// For each set-up that a row can have: its table's place in the output, and the run for its heading.
     first_parts: HashMap<Arc<Setup>, (usize, Run)>,
     /// How many set-ups the placement under way has had.
     setups_of_placement: usize,

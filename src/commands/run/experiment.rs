@@ -45,6 +45,9 @@ pub fn conduct(
     patience: Duration,
 ) -> Result<()> {
     let (command, options) = (request.launch.launcher.command()?, &request.options);
+    if options.settings.validation.as_ref().is_some_and(|validation| validation.log.is_some()) {
+        return Err(Error::usage("the folder of -c log holds one run; log one side at a time"));
+    }
     let enter = |side: Side| {
         check_program(&side)?;
         let folder = side.program.as_deref().filter(|path| path.is_dir());
@@ -157,7 +160,10 @@ impl Turns<'_> {
 
     fn finish(mut self, outcome: Result<()>, limits: Option<&Limits>) -> Result<()> {
         self.progress.clear();
-        let mut errors = self.entrants.iter().filter_map(|entrant| entrant.error.clone());
+        let mut errors = Vec::from_iter(self.entrants.iter().filter_map(|entrant| entrant.error.clone()));
+        // A side that lacks a feature must not make a skip of another that broke.
+        errors.sort_by_key(|error| error.kind == Kind::Lacking);
+        let mut errors = errors.into_iter();
         let outcome = worst([outcome, errors.next().map_or(Ok(()), Err)]);
         errors.for_each(warn);
         if self.recorder.results.results.is_empty() {

@@ -63,7 +63,11 @@ fn selection(request: &RunRequest) -> Result<Selection> {
     let wants_files = patterns.iter().flat_map(|pattern| pattern.split(',')).any(names_files);
     let is_asked_for = |benchmark: &&Benchmark| wants_files || !benchmark.takes(Setting::Files);
     let tasks = select(patterns, &all, names, &hint)?.into_iter().filter(is_asked_for).map(BenchmarkTask);
-    Ok(tasks.map(|task| (task, task.plan(settings))).collect())
+    let selection = Selection::from_iter(tasks.map(|task| (task, task.plan(settings))));
+    if selection.is_empty() {
+        return Err(Error::usage("only benchmarks that write files match; give their names, or io"));
+    }
+    Ok(selection)
 }
 
 fn read_limits(request: &RunRequest, selection: &Selection) -> Result<Option<Limits>> {
