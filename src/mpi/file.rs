@@ -113,6 +113,9 @@ impl<'a> File<'a> {
                 "{} wrote {done} of {asked} elements; is the disk full?",
                 call.symbol(true)
             ))),
+            Ok(done) if done < asked => {
+                Err(Error::finding(format!("{} read only {done} of {asked} elements", call.symbol(true))))
+            }
             _ => Ok(()),
         }
     }

@@ -39,6 +39,13 @@ fn a_read_says_whether_it_came_from_the_readers_own_cache() {
 }
 
 #[test]
+fn a_short_read_is_no_bandwidth() {
+    let job = Job::mpimark(2, &format!("file_read {BRIEFLY}")).shim("misbehave");
+    let outcome = job.settings("FAULT_1=skipped CALL=MPI_File_read_at").run();
+    assert!(outcome.says_once("read only 0 of").status != Some(0) && outcome.table().is_empty(), "{outcome}");
+}
+
+#[test]
 fn a_file_that_would_not_fit_is_refused_before_anything_is_written() {
     let inside = r#"mkdir small && mount -t tmpfs -o size=1m none small && touch mounted &&
                     exec "$0" run file_write -n 3 -m 1M:1M --scratch small"#;

@@ -60,7 +60,8 @@ fn patterns_files_and_groups_run_on_three_and_four_ranks() {
     let any_count =
         "sendrecv exchange random_pairs stencil?d put_all get_all fop_counter shared_copy setup local io";
     for (ranks, flags) in [(3, "--interleave 1000"), (4, "--file-per-rank --groups 2")] {
-        let outcome = Job::suite(ranks, &format!("{any_count} {FLAGS} {flags}")).run();
+        // On a disk that a build keeps busy, one sync can outlast the timeout.
+        let outcome = Job::suite(ranks, &format!("{any_count} {FLAGS} {flags} --scratch /dev/shm")).run();
         let rows = judge(&outcome, Setting { ranks, ..Setting::PLAIN });
         expect_every_size(&rows);
         assert_eq!(benchmarks(&rows).len(), 28, "{outcome}");

@@ -18,7 +18,7 @@ pub enum Means {
     Plain,
 }
 
-pub struct Accessing<'a> {
+pub struct FileWorkload<'a> {
     pub means: Means,
     /// Whether the kernel has kept the file in memory before some read.
     pub is_cached: bool,
@@ -35,7 +35,7 @@ pub struct Accessing<'a> {
     regions: Regions<'a>,
 }
 
-impl<'a> Accessing<'a> {
+impl<'a> FileWorkload<'a> {
     /// Collective.
     pub fn new(trial: &Trial<'a>, scratch: &'a Scratch<'a>, call: FileCall, means: Means) -> Result<Self> {
         let (comm, original, copy) =
@@ -50,7 +50,7 @@ impl<'a> Accessing<'a> {
         regions.guard("data read", copy.buffer());
         let pending = PendingAccess::new(if call.writes { original.clone() } else { copy.clone() });
         let bytes = vec![0; trial.payload.room(1)];
-        let mut accessing = Self {
+        let mut workload = Self {
             means,
             is_cached: false,
             comm,
@@ -64,9 +64,9 @@ impl<'a> Accessing<'a> {
             regions,
         };
         // Some file systems would not store zeros.
-        accessing.fill(Round::fresh(u64::MAX / 2))?;
-        accessing.original.buffer().download(0, &mut accessing.bytes)?;
-        Ok(accessing)
+        workload.fill(Round::fresh(u64::MAX / 2))?;
+        workload.original.buffer().download(0, &mut workload.bytes)?;
+        Ok(workload)
     }
 
     fn offset(&self) -> usize {
@@ -101,7 +101,7 @@ impl<'a> Accessing<'a> {
     }
 }
 
-impl Nonblocking for Accessing<'_> {
+impl Nonblocking for FileWorkload<'_> {
     fn run_around(&mut self, meanwhile: &mut dyn FnMut(&mut InFlight) -> Result<()>) -> Result<()> {
         let offset = self.offset();
         let mut in_flight = self.pending.start(&self.scratch.file, self.call, offset)?;
@@ -115,7 +115,7 @@ impl Nonblocking for Accessing<'_> {
     }
 }
 
-impl Workload for Accessing<'_> {
+impl Workload for FileWorkload<'_> {
     fn approach(&mut self, _iteration: u64) -> Result<()> {
         self.is_cached |= !self.call.writes && !self.forget();
         Ok(())
@@ -144,7 +144,9 @@ impl Workload for Accessing<'_> {
             self.comm.meet()?;
             file.sync()?;
         }
-        self.approach(0)
+        // No barrier follows in an untimed round, so a neighbour's read may bring a page back at once.
+        self.is_cached |= !self.call.writes && !self.forget() && round.is_timed;
+        Ok(())
     }
 
     fn verify(&mut self, findings: &mut Findings) -> Result<()> {

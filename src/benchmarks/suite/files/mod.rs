@@ -4,7 +4,7 @@ mod accesses;
 mod layout;
 mod scratch;
 
-use accesses::{Accessing, Means};
+use accesses::{FileWorkload, Means};
 use mpimark_results::Unit;
 use scratch::Scratch;
 
@@ -64,7 +64,7 @@ impl FileAccess {
         let (comm, protocol) =
             (trial.context.comm, Protocol { barriers_before: 1, ..Protocol::BACK_TO_BACK });
         let means = if self.is_blocking { Means::Blocking } else { Means::Nonblocking };
-        let mut workload = Accessing::new(trial, scratch, self.call, means)?;
+        let mut workload = FileWorkload::new(trial, scratch, self.call, means)?;
         let mut measurement = if self.is_blocking {
             let metric =
                 Metric::Bandwidth { messages: comm.size(), bytes_each: trial.payload.transmitted_bytes() };

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::layout::Layout;
 use crate::benchmarks::trial::Context;
 use crate::error::{Error, JobError, JobResult, Result, survive};
+use crate::measure::Pulse;
 use crate::mpi::{Comm, File};
 use crate::random::fresh_key;
 
@@ -107,7 +108,7 @@ pub fn with_file(
     }
 
     let scratch = Scratch { file, plain, layout, folder };
-    let reserved = comm.agree(scratch.reserve(layout.share(bytes)).map_err(|error| scratch.error(error)));
+    let reserved = comm.agree(scratch.reserve(layout.share(bytes)));
     let outcome = survive(reserved.and_then(|()| work(&scratch)))?;
     scratch.file.close()?;
     sharers.free()?;
@@ -116,13 +117,18 @@ pub fn with_file(
 
 impl Scratch<'_> {
     /// Writes this rank's share once, so that a quota or a full disk shows now, and to all ranks alike.
-    fn reserve(&self, share: usize) -> io::Result<()> {
-        const CHUNK: usize = 1 << 20;
+    fn reserve(&self, share: usize) -> Result<()> {
+        const CHUNK: usize = 4 << 20;
         let (filler, first) = (vec![0xa5; CHUNK.min(share)], self.layout.rank * share);
+        let mut pulse = Pulse::start();
         for start in (0..share).step_by(CHUNK) {
-            self.plain.write_all_at(&filler[..CHUNK.min(share - start)], (first + start) as u64)?;
+            let written =
+                self.plain.write_all_at(&filler[..CHUNK.min(share - start)], (first + start) as u64);
+            // One sync of it all could take as long as a hang.
+            written.and_then(|()| self.plain.sync_data()).map_err(|error| self.error(error))?;
+            pulse.beat()?;
         }
-        self.plain.sync_all()
+        Ok(())
     }
 
     /// Of a plain read or write.
