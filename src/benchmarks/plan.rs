@@ -46,6 +46,12 @@ impl Plan {
                 "counters follow one thread, and it has several; leave out -P and --pvar",
             ));
         }
+        let Conditions { cold, touches, .. } = self.conditions();
+        if self.benchmark.takes(Setting::Crew) && self.settings.crew > 1 && (cold || touches) {
+            return Err(Error::usage(
+                "only one thread's buffers can be flushed or touched, and it has several",
+            ));
+        }
         match self.benchmark.messages {
             Messages::UpTo(max) if self.cases.allowed.iter().all(|&case| self.sizes(case).is_empty()) => {
                 Err(Error::usage(format!(

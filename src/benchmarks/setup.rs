@@ -62,7 +62,7 @@ impl<'a> Setup<'a> {
         }
         let started =
             Counters::start(self.comm(), events, variables).map_err(|error| error.about(self.job.own_host()));
-        self.job.world().agree(started.map(|counters| self.counters = counters))
+        self.job.world().agree(started.map(|counters| self.counters = Some(counters)))
     }
 
     pub fn free(self) -> Result<()> {
@@ -95,7 +95,8 @@ impl<'a> Setup<'a> {
 
     /// The most payloads that any rank has in one buffer.
     fn peers(&self) -> usize {
-        let without_graph = || self.plan.benchmark.traffic.payloads_per_buffer(self.comm().size());
+        let ranks = self.comm().size() / self.plan.settings.groups;
+        let without_graph = || self.plan.benchmark.traffic.payloads_per_buffer(ranks);
         self.graph.as_ref().map_or_else(without_graph, |graph| graph.highest_degree)
     }
 

@@ -22,8 +22,7 @@ struct State {
 }
 
 impl Counters {
-    /// `None` if nothing is to be counted.
-    pub fn start(comm: &Comm, events: &[String], variables: &[String]) -> Result<Option<Self>> {
+    pub fn start(comm: &Comm, events: &[String], variables: &[String]) -> Result<Self> {
         let (event_count, zeros) = (events.len(), vec![0.0; events.len() + variables.len()]);
         let events = (!events.is_empty()).then(|| Events::start(events)).transpose()?;
         let gauges = (!variables.is_empty()).then(|| Gauges::start(comm, variables)).transpose()?;
@@ -38,7 +37,7 @@ impl Counters {
             totals: zeros,
             event_count,
         };
-        Ok((!state.totals.is_empty()).then(|| Self(state.into())))
+        Ok(Self(state.into()))
     }
 
     /// The events are read last before the work and first after it, so that they do not count the other reads.

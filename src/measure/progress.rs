@@ -24,7 +24,7 @@ impl Pulse {
         Self(HOOK.get().map(|&hook| (hook, Instant::now())))
     }
 
-    pub fn is_heard(&self) -> bool {
+    pub fn has_hook(&self) -> bool {
         self.0.is_some()
     }
 

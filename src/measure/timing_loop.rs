@@ -152,7 +152,7 @@ impl<'a> TimingLoop<'a> {
     ) -> Result<()> {
         // A batch lasts microseconds, and even looking at the time after each would show in it.
         const BATCHES_TO_A_BEAT: u64 = 256;
-        let stretch = if self.pulse.is_heard() { batch * BATCHES_TO_A_BEAT } else { u64::MAX };
+        let stretch = if self.pulse.has_hook() { batch * BATCHES_TO_A_BEAT } else { u64::MAX };
         for first in iterations.clone().step_by(stretch as usize) {
             let count = stretch.min(iterations.end - first);
             counted(self.counters, count, || match self.protocol.timer {

@@ -67,7 +67,8 @@ const FAULTS: &[(usize, &str, &str)] = &[
     (1, "unpack", "FAULT=skipped CALL=MPI_Unpack"),
     (3, "file_write file_iwrite", "FAULT_2='wrong argument 1' CALL=MPI_File_write_at,MPI_File_iwrite_at"),
     (3, "file_write_all file_iwrite_all", "FAULT_2='wrong argument 1' CALL=MPI_File_write_at_all,MPI_File_iwrite_at_all"),
-    (3, "file_read file_iread", "FAULT_1=skipped CALL=MPI_File_read_at,MPI_File_iread_at"),
+    (3, "file_read", "FAULT_1='wrong argument 1' CALL=MPI_File_read_at"),
+    (3, "file_iread", "FAULT_1=skipped CALL=MPI_File_iread_at"),
     (3, "file_read_all file_iread_all", "FAULT_1='wrong argument 1' CALL=MPI_File_read_at_all,MPI_File_iread_at_all"),
 ];
 
@@ -140,4 +141,16 @@ fn a_put_says_whether_it_waited_for_its_target() {
         let row = &job.env("MPI_Wtime", 1).env("MPI_Put", costs).run().succeeds().rows()[0];
         assert_eq!(row["note"], format!("the put {note}"));
     }
+}
+
+#[test]
+fn the_memory_limit_goes_by_the_size_of_a_group() {
+    let outcome = Job::suite(4, "alltoall --groups 2 -M 1M -m 512K:1M -i 1 -x 0").run();
+    let skipped = Vec::from_iter(outcome.succeeds().results().iter().map(|row| row.skipped()));
+    assert_eq!(skipped, [false, true], "{outcome}");
+}
+
+#[test]
+fn buffers_of_several_threads_cannot_be_cold() {
+    Job::mpimark(2, "rate_mt --cold --threads 2").run().exits(2).says_once("only one thread's buffers");
 }

@@ -130,8 +130,12 @@ impl Traffic for CollectiveCall {
     }
 
     fn payloads_held(&self, Context { comm, settings, .. }: &Context, _window: usize) -> usize {
-        let is_root = [Root::Fixed(comm.rank()), Root::Rotating].contains(&settings.root);
-        let (sent, received) = self.operation.flow.payloads(self.operation.peers(comm, is_root));
+        let place = comm.rank() % (comm.size() / settings.groups);
+        let mut peers =
+            self.operation.peers(comm, [Root::Fixed(place), Root::Rotating].contains(&settings.root));
+        (peers.sources, peers.destinations) =
+            (peers.sources / settings.groups, peers.destinations / settings.groups);
+        let (sent, received) = self.operation.flow.payloads(peers);
         sent + received
     }
 

@@ -31,7 +31,7 @@ enum Role<'s, 'env> {
     Pscw(&'env Partner<'env>),
 }
 
-struct Accessing<'s, 'env> {
+struct EpochWorkload<'s, 'env> {
     window: &'env Window<'env>,
     accesses: &'env Accesses<'env>,
     role: Role<'s, 'env>,
@@ -105,7 +105,7 @@ impl<'env> Epochs<'env> {
         validator: Option<&'s mut Validator<'env>>,
     ) -> Result<Measurement> {
         let (window, accesses, rank) = (self.window, self.accesses, self.trial.context.comm.rank());
-        let mut workload = Accessing { window, accesses, role, load: self.kind.load, rank, validator };
+        let mut workload = EpochWorkload { window, accesses, role, load: self.kind.load, rank, validator };
         self.trial.measure(&mut workload, self.protocol(), self.metric)
     }
 
@@ -154,13 +154,13 @@ impl<'env> Epochs<'env> {
     }
 }
 
-impl Accessing<'_, '_> {
+impl EpochWorkload<'_, '_> {
     fn is_active(&self) -> bool {
         matches!(self.role, Role::Fence | Role::Pscw(_))
     }
 }
 
-impl Workload for Accessing<'_, '_> {
+impl Workload for EpochWorkload<'_, '_> {
     #[inline]
     fn run(&mut self) -> Result<()> {
         let Self { window, accesses, rank, load, .. } = *self;

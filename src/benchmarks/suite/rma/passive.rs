@@ -112,7 +112,7 @@ impl Traffic for Passive {
         let mut regions = trial.regions();
         let accesses = self.accesses(trial, window.memory(), &mut regions)?;
         let measurement = window.all_locked(|epoch| {
-            let mut workload = Accessing {
+            let mut workload = PassiveWorkload {
                 passive: *self,
                 comm,
                 epoch,
@@ -162,7 +162,7 @@ impl Traffic for Passive {
     }
 }
 
-struct Accessing<'s, 'env> {
+struct PassiveWorkload<'s, 'env> {
     passive: Passive,
     comm: &'env Comm<'env>,
     epoch: &'s Epoch<'env>,
@@ -174,7 +174,7 @@ struct Accessing<'s, 'env> {
     is_filled: bool,
 }
 
-impl Accessing<'_, '_> {
+impl PassiveWorkload<'_, '_> {
     fn line_up(&self) -> Result<()> {
         self.comm.meet()?;
         if let Some(seconds) = self.busy.filter(|_| !self.accesses.is_empty()) {
@@ -184,7 +184,7 @@ impl Accessing<'_, '_> {
     }
 }
 
-impl Workload for Accessing<'_, '_> {
+impl Workload for PassiveWorkload<'_, '_> {
     fn approach(&mut self, _iteration: u64) -> Result<()> {
         if self.busy.is_some() && !self.is_filled { self.line_up() } else { Ok(()) }
     }
