@@ -12,6 +12,8 @@ pub struct Listing {
     pub clause: &'static str,
     /// How many sessions start MPI, one after the other. With none, `MPI_Init` does.
     pub sessions: usize,
+    /// How often it runs, unless it fails before that.
+    pub tries: usize,
 }
 
 /// What a maintainer needs to know of a failure.
@@ -36,7 +38,7 @@ const HELPERS: [(&[&str], &str, &str); 4] = [
 
 pub fn source(report: &Report, listing: &Listing) -> String {
     let Report { check, library, ranks, fault: Fault { verdict, cause, detail, notes, .. } } = report;
-    let Listing { code, entry, clause, sessions } = listing;
+    let Listing { code, entry, clause, sessions, tries } = listing;
     let fields = [
         ("ranks", &*ranks.to_string()),
         ("library", library),
@@ -53,7 +55,7 @@ pub fn source(report: &Report, listing: &Listing) -> String {
     let helpers = HELPERS.iter().filter(|(words, ..)| words.iter().any(|word| code.contains(word)));
     let (declarations, definitions): (Vec<&str>, Vec<&str>) = helpers.map(|it| (it.1, it.2)).unzip();
     let mut settings = format!(
-        "\n/* The rest is the same for every check. */\n#define CHECK {entry}\n#define RANKS {ranks}\n"
+        "\n/* The rest is the same for every check. */\n#define CHECK {entry}\n#define RANKS {ranks}\n#define TRIES {tries}\n"
     );
     let mut start = include_str!("harness/start_world.c");
     if *sessions > 0 {

@@ -55,8 +55,13 @@ impl Written {
         };
         let code = [self.preamble, self.code].join("\n\n");
         check.launch = launch;
-        check.reproduction =
-            Reproduction::Written(Listing { code, entry: self.entry, clause: self.clause, sessions });
+        check.reproduction = Reproduction::Written(Listing {
+            code,
+            entry: self.entry,
+            clause: self.clause,
+            sessions,
+            tries: 1,
+        });
         check.ranks = match self.ranks.split_once(" to ") {
             Some((fewest, _)) => Ranks::Few { fewest: fewest.parse().unwrap_or(2) },
             None if self.ranks == "2" => Ranks::Two,

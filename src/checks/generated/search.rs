@@ -48,7 +48,8 @@ impl Finding {
     pub fn listing(&self) -> Option<Listing> {
         let Built { program, clause, .. } = cases::build(Source::Replay(&self.choices), self.setting)?;
         let code = print::function(&program, self.setting.ranks);
-        Some(Listing { code, entry: print::ENTRY, clause, sessions: self.setting.is_session.into() })
+        let sessions = self.setting.is_session.into();
+        Some(Listing { code, entry: print::ENTRY, clause, sessions, tries: CONFIRMATIONS })
     }
 }
 

@@ -32,8 +32,13 @@ int main(int count, char **arguments) {
     MPI_Comm_rank(world, &rank);
     MPI_Comm_size(world, &ranks);
     if (ranks != RANKS) return fprintf(stderr, "start this on %d ranks\n", RANKS), 2;
-    CHECK();
-    MPI_Barrier(world);
+    /* Races and damage to the heap may need several tries, and some libraries change algorithm after a few calls. */
+    int has_failed = 0;
+    for (int tries = 0; tries < TRIES && !has_failed; tries++) {
+        alarm(30);
+        CHECK();
+        MPI_Allreduce(&faults, &has_failed, 1, MPI_INT, MPI_MAX, world);
+    }
     end_mpi();
-    return faults != 0;
+    return faults || has_failed;
 }
