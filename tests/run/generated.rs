@@ -72,6 +72,14 @@ fn a_reproducer_fails_with_the_fault_and_passes_without() {
 }
 
 #[test]
+fn each_try_of_a_reproducer_packs_from_the_start() {
+    let job = with_fault("generated/packing/unpack --reproducers r", "unpacks nothing");
+    let outcome = job.run();
+    let path = results(outcome.exits(1))["checks"][0]["faults"][0]["reproducer"].clone();
+    reproducer::job(&outcome, path.as_str().unwrap()).run().succeeds();
+}
+
+#[test]
 fn a_written_check_is_its_own_reproducer() {
     let skip = |job: Job| job.shim("misbehave").settings("FAULT=skipped CALL=MPI_Barrier");
     let outcome = skip(Job::alone("check barriers --reproducers r -o out.json")).run();

@@ -22,7 +22,13 @@ pub fn function(program: &Program, ranks: usize) -> String {
         format!("static {} {};\n", type_name(ctype), Vec::from_iter(names).join(", "))
     };
     let declarations: String = printer.0.iter().map(declaration).collect();
-    format!("{declarations}\nstatic void {ENTRY}(void) {{\n{}}}\n", indented(&body))
+    // A reproducer calls it several times, and each must find numbers such as a position of packing at zero.
+    let is_number = |ctype: &CType| matches!(ctype, CType::Int | CType::Aint | CType::Count | CType::Offset);
+    let numbers = printer.0.iter().filter(|(ctype, _)| is_number(ctype)).flat_map(|(_, names)| names);
+    let mut reset: String =
+        numbers.filter(|(_, is_array)| !**is_array).map(|(name, _)| format!("{name} = ")).collect();
+    reset.extend((!reset.is_empty()).then_some("0;\n"));
+    format!("{declarations}\nstatic void {ENTRY}(void) {{\n{}}}\n", indented(&(reset + &body)))
 }
 
 pub fn expression(arg: &Arg) -> String {

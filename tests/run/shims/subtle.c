@@ -74,3 +74,7 @@ int MPI_Win_create(void *base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm 
 int MPI_Win_lock(int kind, int rank, int assertion, MPI_Win win) {
     return is_lockable ? PMPI_Win_lock(kind, rank, assertion, win) : MPI_ERR_RMA_SYNC;
 }
+
+int MPI_Unpack(const void *packed, int bytes, int *position, void *data, int count, MPI_Datatype type, MPI_Comm comm) {
+    return PMPI_Unpack(packed, bytes, position, data, fault("unpacks nothing") ? 0 : count, type, comm);
+}
