@@ -60,8 +60,12 @@ fn patterns_files_and_groups_run_on_three_and_four_ranks() {
     let any_count =
         "sendrecv exchange random_pairs stencil?d put_all get_all fop_counter shared_copy setup local io";
     for (ranks, flags) in [(3, "--interleave 1000"), (4, "--file-per-rank --groups 2")] {
-        // On a disk that a build keeps busy, one sync can outlast the timeout.
-        let outcome = Job::suite(ranks, &format!("{any_count} {FLAGS} {flags} --scratch /dev/shm")).run();
+        let arguments = format!("{any_count} {FLAGS} {flags}");
+        // Under the signals of `take_turns`, each nonblocking collective on a file takes seconds in Intel MPI.
+        let outcome = match library::is("Intel MPI") {
+            true => Job::alone(&format!("run {arguments} -n {ranks} --format json")).run(),
+            false => Job::suite(ranks, &arguments).run(),
+        };
         let rows = judge(&outcome, Setting { ranks, ..Setting::PLAIN });
         expect_every_size(&rows);
         assert_eq!(benchmarks(&rows).len(), 28, "{outcome}");
