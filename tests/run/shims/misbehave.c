@@ -83,8 +83,11 @@ static word around(Call *call) {
     if (!is_chosen || !*setting("FAULT") || !is_due())
         return proceed(call);
 
+    /* It waits for the other ranks to start. A job that dies before that is the launcher's failure. */
+    if (fault("killed in later launches") && open("launched", O_CREAT | O_EXCL, 0644) < 0)
+        sleep(2), raise(SIGKILL);
     if (fault("killed in later launches"))
-        return open("launched", O_CREAT | O_EXCL, 0644) < 0 ? raise(SIGKILL) : proceed(call);
+        return proceed(call);
     word *op = argument(call, 'o'), *comm = argument(call, 'c');
     if (fault("error") || (fault("no world") && comm && (MPI_Comm)*comm == MPI_COMM_WORLD))
         return MPI_ERR_COMM;
