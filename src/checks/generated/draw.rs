@@ -2,6 +2,7 @@
 //! A case is the list of its choices that are not the plainest, so leaving one out gives a simpler case, and
 //! what remains after shrinking describes the fault.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
@@ -29,8 +30,11 @@ pub struct Choice {
 
 impl Choice {
     /// Its label at any depth of nesting.
-    pub fn stem(&self) -> String {
-        self.label.replace("'s parent", "").replace("'s inner", "")
+    pub fn stem(&self) -> Cow<'_, str> {
+        match self.label.contains('\'') {
+            true => self.label.replace("'s parent", "").replace("'s inner", "").into(),
+            false => Cow::Borrowed(&self.label),
+        }
     }
 }
 

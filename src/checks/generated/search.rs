@@ -31,6 +31,15 @@ impl Failure {
     fn is_casualty(&self) -> bool {
         matches!(self.verdict, Verdict::Crash | Verdict::Hang)
     }
+
+    /// Whether shrinking goes on with this failure of a smaller case. Each crash costs a launch, so it is quicker to
+    /// follow one than to shrink past it. And a stray write crashes or not by the luck of the heap, so the smallest
+    /// case must decide between a crash and wrong data, if every run is to give the same verdict.
+    fn takes_over_from(&self, larger: &Self) -> bool {
+        use Verdict::{Crash, WrongData};
+        self.verdict == larger.verdict
+            || matches!((larger.verdict, self.verdict), (_, Crash) | (Crash, WrongData))
+    }
 }
 
 pub struct Finding {
@@ -189,17 +198,17 @@ impl Search {
                     self.next_pool();
                     return finding;
                 }
-                let shrink = Shrink::new(&case, failure.is_casualty());
+                let shrink = Shrink::new(&self.likeliest_first(&case), failure.is_casualty());
                 return self.go_on_shrinking(
                     Suspicion { failure, original: case, is_tainted, is_confirmed: false },
                     shrink,
                 );
             }
+            // It may be the victim of the failure before it, so the new launch tries it again.
+            (Phase::Shrinking(..), Some(Failure { verdict: Verdict::Crash, .. })) if is_tainted => {}
             (Phase::Shrinking(mut suspicion, mut shrink), failure) => {
-                // Each crash costs a launch, so it is quicker to follow it than to shrink past it.
-                let verdicts = [suspicion.failure.verdict, Verdict::Crash];
-                let alike = failure.filter(|failure| verdicts.contains(&failure.verdict));
-                shrink.is_costly |= alike.as_ref().is_some_and(Failure::is_casualty);
+                let alike = failure.filter(|failure| failure.takes_over_from(&suspicion.failure));
+                shrink.is_costly = alike.as_ref().map_or(shrink.is_costly, Failure::is_casualty);
                 shrink.record(alike.is_some());
                 if let Some(failure) = &alike {
                     suspicion.is_confirmed = is_first && failure.verdict != Verdict::Hang;
@@ -214,6 +223,20 @@ impl Search {
             (Phase::Confirming(suspicion, ..), None) => return self.conclude_unconfirmed(suspicion),
         }
         None
+    }
+
+    /// One fault often shows in call after call, and shrinking is quick if the choices that it needs come first.
+    fn likeliest_first(&self, case: &[Choice]) -> Vec<Choice> {
+        let in_any_call = |cause: &Cause| {
+            let mut cause = cause.clone();
+            cause.choices.retain(|choice| choice.role != Role::Pinned);
+            cause
+        };
+        let mut causes = self.causes.iter().rev().map(in_any_call);
+        let likely = causes.find(|it| it.is_part_of(case)).map(|it| it.choices).unwrap_or_default();
+        let mut case = case.to_vec();
+        case.sort_by_key(|choice| !likely.iter().any(|needed| covers(needed, choice)));
+        case
     }
 
     fn next_case(&mut self) {

@@ -131,3 +131,17 @@ fn a_hang_that_does_not_come_back_is_no_fault_but_wrong_data_is() {
     };
     assert_eq!([once(Verdict::Hang), once(Verdict::WrongData)], [0, 1]);
 }
+
+#[test]
+fn a_stray_write_gets_one_verdict_whenever_it_happens_to_crash() {
+    // The nth failure crashes, unless its case is the smallest.
+    for unlucky in 0..4 {
+        let mut failures = 0..;
+        let (causes, _) = search(POOL, |choices| {
+            let count = has(choices, &["irregular counts"]).then(|| failures.next())?;
+            let is_smallest = choices == ["family collectives", "call MPI_Alltoallv", "irregular counts"];
+            Some(if count == Some(unlucky) && !is_smallest { Verdict::Crash } else { Verdict::WrongData })
+        });
+        assert_eq!(causes, ["wrong-data, collectives: irregular counts"], "failure {unlucky}");
+    }
+}
