@@ -51,9 +51,12 @@ pub enum Reproduction {
     Like(Pool),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Launches take place in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Launch {
     Shared(Startup),
+    /// Shared by checks of the tool interface. That is held open, since some libraries cannot start it twice.
+    Tools,
     /// It needs MPI started in its own way, and how MPI then ends is part of its verdict.
     Own(Startup),
     /// The same, after an earlier session in the same process has been finalized.
@@ -124,6 +127,7 @@ impl Check {
     pub fn startup(&self) -> Startup {
         match self.launch {
             Launch::Shared(startup) | Launch::Own(startup) => startup,
+            Launch::Tools => Startup::PLAIN,
             Launch::SecondSession => Startup::SESSION,
         }
     }

@@ -9,6 +9,7 @@ use super::check::{Check, Launch, Ranks, Reproduction};
 use super::harness;
 use super::reproducer::Listing;
 use crate::error::Error;
+use crate::mpi::tool::Tools;
 use crate::mpi::{Startup, usable};
 
 /// The first six fields are those of its header.
@@ -41,6 +42,10 @@ impl Written {
         let mut check = Check::collective(self.check, self.symbols, |job, context| {
             usable::require(self.needs)?;
             let body = self.body.ok_or_else(|| Error::bug("the check was not compiled"))?;
+            if self.start == "tools" {
+                // If it fails, so will the check's own call, which gives the verdict.
+                Tools::start(job.world()).ok();
+            }
             let scratch = if self.uses_files() { context.scratch_file(job, self.entry)? } else { "".into() };
             let program = std::env::current_exe().map_err(Error::machine)?;
             let command = [&program, Path::new("check"), Path::new("--spawned"), Path::new(self.check)];
@@ -49,7 +54,9 @@ impl Written {
         });
         let (launch, sessions) = match self.start {
             "own" => (Launch::Own(Startup::PLAIN), 0),
-            "session" => (Launch::Own(Startup::SESSION), 1),
+            "tools" => (Launch::Tools, 0),
+            "session" => (Launch::Shared(Startup::SESSION), 1),
+            "own session" => (Launch::Own(Startup::SESSION), 1),
             "second session" => (Launch::SecondSession, 2),
             _ => (Launch::Shared(Startup::PLAIN), 0),
         };

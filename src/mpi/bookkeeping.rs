@@ -68,6 +68,46 @@ impl Comm<'_> {
         Ok(values[0])
     }
 
+    /// The same, and a barrier that opens only once rank 0 has done `first` with the result. For a few ranks: it
+    /// goes through rank 0, and so avoids MPICH's shared-memory collectives, which spin on a crowded core.
+    pub fn max_after(&self, value: f64, first: impl FnOnce(f64) -> Result<()>) -> Result<f64> {
+        let (mut own, mut all) = (value, vec![value; self.size()]);
+        // SAFETY: this constant is never written.
+        let double = unsafe { ffi::RSMPI_DOUBLE };
+        // SAFETY: one double is read, and `all` has room for one from each rank.
+        unsafe {
+            call!(PMPI_Gather(
+                (&raw const own).cast(),
+                1,
+                double,
+                all.as_mut_ptr().cast(),
+                1,
+                double,
+                0,
+                self.raw
+            ))?
+        };
+        if self.rank() == 0 {
+            let max = all.iter().copied().fold(value, f64::max);
+            first(max)?;
+            all.fill(max);
+        }
+        // SAFETY: the same, the other way.
+        unsafe {
+            call!(PMPI_Scatter(
+                all.as_ptr().cast(),
+                1,
+                double,
+                (&raw mut own).cast(),
+                1,
+                double,
+                0,
+                self.raw
+            ))?
+        };
+        Ok(own)
+    }
+
     fn combine(&self, values: &mut [f64], op: ffi::MPI_Op) -> Result<()> {
         if values.is_empty() {
             return Ok(());

@@ -40,9 +40,7 @@ pub fn perform(
 ) -> JobResult<String> {
     job.in_part(Part::Few(MOST_RANKS), |job| {
         let (world, mut search) = (job.world(), search.clone());
-        // No rank may begin a case, and perhaps crash, before the supervisor knows that the last one has ended.
-        let announce =
-            |news: &News| if job.is_leader() { report(news) } else { Ok(()) }.and_then(|()| world.meet());
+        let announce = |news: &News| announce(job, news, &report);
         let is_on_one_host = world.broadcast(&job.hosts().iter().all(|host| host == job.own_host()))?;
         search.setting =
             Setting { ranks: world.size(), is_on_one_host, is_session: job.runtime.session().is_ok() };
@@ -60,24 +58,29 @@ pub fn perform(
             if pool.uses_files() && scratch.is_none() {
                 scratch = Some(survive(context.scratch_file(job, "case"))?);
             }
-            let news = match scratch.clone().filter(|_| pool.uses_files()).unwrap_or(Ok("".into())) {
-                Ok(scratch) => News::Tried(search.case().map_or(Ok(None), |case| {
-                    let outcome = try_case(job, &case.program, &scratch, &report);
-                    outcome.inspect_err(|_| crash_if_overwritten(&case.program, &search))
-                })?),
-                Err(absence) => News::Absent(absence.message),
-            };
-            announce(&news)?;
-            match news {
-                News::Tried(failure) => {
-                    has_failed |= failure.is_some();
-                    search.record(failure);
+            let scratch = match scratch.clone().filter(|_| pool.uses_files()).unwrap_or(Ok("".into())) {
+                Ok(scratch) => scratch,
+                Err(absence) => {
+                    announce(&News::Absent(absence.message))?;
+                    search.next_pool();
+                    continue;
                 }
-                _ => search.next_pool(),
-            }
+            };
+            let failure = match search.case() {
+                Some(case) => try_case(job, &case.program, &scratch, &report)
+                    .inspect_err(|_| crash_if_overwritten(&case.program, &search))?,
+                None => announce(&News::Tried(None)).map(|()| None)?,
+            };
+            has_failed |= failure.is_some();
+            search.record(failure);
         }
         world.agree(if has_failed { Err(Error::finding("a case failed")) } else { Ok(String::new()) })
     })
+}
+
+/// No rank may begin a case, and perhaps crash, before the supervisor knows that the last one has ended.
+fn announce(job: &Job, news: &News, report: impl Fn(&News) -> Result<()>) -> Result<()> {
+    job.world().max_after(0.0, |_| report(news)).map(drop)
 }
 
 /// A library that writes past a buffer can hit the case itself, which would then pass for a bug of ours.
@@ -89,6 +92,7 @@ fn crash_if_overwritten(program: &Program, search: &Search) {
     }
 }
 
+/// Runs a case, and announces how it ended.
 fn try_case(
     job: &Job,
     program: &Program,
@@ -107,13 +111,16 @@ fn try_case(
     let outcome =
         outcome.map_err(|error| Error { message: format!("{} (after {last_call})", error.message), ..error });
     // An error on one rank explains wrong data on another.
-    let worst = job
-        .world()
-        .max(f64::from(u8::from(error.is_some())) * 2.0 + f64::from(u8::from(outcome.is_err())))?;
+    let gravity = f64::from(error.is_some()) * 2.0 + f64::from(outcome.is_err());
+    // Nearly every case passes, and is announced in the same round of messages.
+    let announce_pass = |worst| if worst == 0.0 { report(&News::Tried(None)) } else { Ok(()) };
+    let worst = job.world().max_after(gravity, announce_pass)?;
     let (verdict, outcome) = match worst {
         0.0 => return Ok(None),
         1.0 => (Verdict::WrongData, outcome.map(drop)),
         _ => (Verdict::Error, error.map(on_rank).map_or(Ok(()), Err)),
     };
-    Ok(survive(job.world().agree(outcome))?.err().map(|error| Failure { verdict, detail: error.message }))
+    let failure =
+        survive(job.world().agree(outcome))?.err().map(|it| Failure { verdict, detail: it.message });
+    announce(job, &News::Tried(failure.clone()), report).map(|()| failure)
 }

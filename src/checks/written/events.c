@@ -5,7 +5,7 @@ enum { NAME_ROOM = 512 };
 
 /* check: tools/events
  * ranks: 2
- * start: own
+ * start: tools
  * symbols: MPI_T_event_get_info MPI_T_event_get_index
  * clause: MPI 4.1, sections 15.3.8 and 15.3.9. Each type of event is found under its name, and a tool can
  *     register for it. Each source has a clock, and categories list events that exist.
@@ -67,7 +67,7 @@ static void events(void) {
 
 /* check: tools/event-refusals
  * ranks: 2
- * start: own
+ * start: tools
  * symbols: MPI_T_category_get_events MPI_T_source_get_info MPI_T_source_get_timestamp MPI_T_event_get_info
  *     MPI_T_event_handle_alloc
  * clause: MPI 4.1, section 15.3.10. An index that stands for nothing gives an error code.

@@ -9,7 +9,7 @@ static inline int count_and_free(MPI_Comm comm) {
 
 /* check: sessions/communicator
  * ranks: all
- * start: session
+ * start: own session
  * symbols: MPI_Session_init MPI_Session_finalize
  * clause: MPI 4.1, section 11.3.2. Every session has the process sets mpi://WORLD and mpi://SELF, whose
  *     groups make communicators.
@@ -79,7 +79,7 @@ static void second(void) {
 
 /* check: sessions/two-at-once
  * ranks: 2
- * start: session
+ * start: own session
  * clause: MPI 4.1, section 11.3.1. Sessions may overlap, and finalizing one nulls its handle and leaves the
  *     other at work.
  */

@@ -10,7 +10,7 @@ static inline void begin_tools(void) {
 
 /* check: tools/control-variables
  * ranks: 2
- * start: own
+ * start: tools
  * symbols: MPI_T_init_thread MPI_T_cvar_get_info
  * clause: MPI 4.1, sections 15.3.3 to 15.3.6. Each control variable is found under its name and can be read.
  *     An enumeration names its items.
@@ -69,7 +69,7 @@ static void control_variables(void) {
 
 /* check: tools/performance-variables
  * ranks: 2
- * start: own
+ * start: tools
  * symbols: MPI_T_pvar_get_info MPI_T_pvar_get_index MPI_T_pvar_handle_alloc
  * clause: MPI 4.1, section 15.3.7. Each performance variable is found under its name and class. Starting,
  *     stopping and resetting all handles of a session succeeds, also if it has none.
@@ -123,7 +123,7 @@ static void performance_variables(void) {
 
 /* check: tools/categories
  * ranks: 2
- * start: own
+ * start: tools
  * symbols: MPI_T_category_get_info MPI_T_category_get_cvars MPI_T_category_get_pvars
  *     MPI_T_category_get_categories
  * clause: MPI 4.1, section 15.3.9. Each category is found under its name, and lists variables and categories
@@ -184,7 +184,7 @@ static void nested_use(void) {
 
 /* check: tools/refusals
  * ranks: 2
- * start: own
+ * start: tools
  * symbols: MPI_T_cvar_write MPI_T_enum_get_info MPI_T_enum_get_item MPI_T_pvar_get_info
  *     MPI_T_pvar_start MPI_T_pvar_stop MPI_T_pvar_reset MPI_T_pvar_read
  *     MPI_T_pvar_write MPI_T_pvar_readreset MPI_T_category_get_pvars MPI_T_category_get_categories

@@ -65,10 +65,10 @@ impl Launches<'_, '_> {
     /// These checks have one placement.
     fn perform_on(&mut self, checks: Vec<&Check>, deadline: Option<Instant>) -> Result<()> {
         let Some(placement) = checks.first().map(|check| self.placements.of(check)) else { return Ok(()) };
-        let is_shared = |check: &Check| matches!(check.launch, Launch::Shared(_));
+        let is_shared = |check: &Check| matches!(check.launch, Launch::Shared(_) | Launch::Tools);
         let (generated, mut others): (Vec<&Check>, Vec<_>) =
             checks.iter().partition(|check| check.pool().is_some());
-        others.sort_by_key(|check| (!is_shared(check), check.startup()));
+        others.sort_by_key(|check| check.launch);
         // A control, to tell a launcher that does not work from a way of starting MPI that does not. Its verdict
         // is reported only if it was selected, and then it is run again.
         if others.iter().chain(&generated).next().is_some_and(|first| first.startup() != Startup::PLAIN) {
@@ -79,7 +79,7 @@ impl Launches<'_, '_> {
         for batch in others.chunk_by(|a, b| is_shared(a) && a.launch == b.launch) {
             let tasks: &[_] = &Vec::from_iter(batch.iter().map(|check| task(check)));
             let (tests_start, tests_end) =
-                (batch[0].launch != Launch::Shared(Startup::PLAIN), !is_shared(batch[0]));
+                (batch[0].startup() != Startup::PLAIN || !is_shared(batch[0]), !is_shared(batch[0]));
             self.supervisor.perform(Batch { tasks, placement, tests_start, tests_end }, self.ledger)?;
         }
         self.search_pools(
