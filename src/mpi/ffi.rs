@@ -53,6 +53,13 @@ pub fn failure(call: &str, code: c_int) -> Error {
     if code == mpimark_NOT_LOADED as c_int {
         return crate::mpi::usable::lacks(call);
     }
+    // These have codes of their own, which `MPI_Error_string` may abort on.
+    if call.starts_with("MPI_T_") {
+        return Error::new(
+            Kind::Call { class: code },
+            format!("{call} gave the tool interface's error {code}"),
+        );
+    }
     let mut description = Text::new(mpimark_MAX_ERROR_STRING as c_int);
     let mut class = code;
     // SAFETY: the text has the room that MPI asks for, and the shim's names are literals. If these calls fail

@@ -76,6 +76,20 @@ impl Cause {
         self.verdict == other.verdict && words(self) == words(other)
     }
 
+    /// Without the choices that its check fixes. `None` if it has no others.
+    pub(super) fn in_any_call(&self) -> Option<Self> {
+        let mut cause = self.clone();
+        cause.choices.retain(|choice| choice.role != Role::Pinned);
+        (!cause.choices.is_empty()).then_some(cause)
+    }
+
+    /// Whether a failure that shrinks to `other` is this fault again, and no accident of a damaged library.
+    pub(super) fn vouches_for(&self, other: &Self) -> bool {
+        let is_in_other_call =
+            self.in_any_call().zip(other.in_any_call()).is_some_and(|(a, b)| a.is_same_as(&b));
+        is_in_other_call || (self.verdict == other.verdict && self.name() == other.name())
+    }
+
     /// Its subject and its weightiest other choices, with any derived or pair type in place of the one that it has.
     pub(super) fn essence(&self) -> Self {
         let most = self.choices.iter().map(weight).filter(|&weight| weight != Weight::Subject).max();

@@ -118,15 +118,15 @@ impl Search {
     }
 
     pub fn needs_fresh_launch(&self) -> bool {
-        matches!(self.phase, Phase::Confirming(..)) && !self.is_fresh
+        self.is_confirming() && !self.is_fresh
     }
 
     pub fn is_drawing(&self) -> bool {
         matches!(self.phase, Phase::Drawing)
     }
 
-    pub fn is_confirming_hang(&self) -> bool {
-        matches!(&self.phase, Phase::Confirming(suspicion, ..) if suspicion.failure.verdict == Verdict::Hang)
+    pub fn is_confirming(&self) -> bool {
+        matches!(self.phase, Phase::Confirming(..))
     }
 
     /// Whether the case is known to move so much that a slow disk or network could pass for a hang.
@@ -227,12 +227,7 @@ impl Search {
 
     /// One fault often shows in call after call, and shrinking is quick if the choices that it needs come first.
     fn likeliest_first(&self, case: &[Choice]) -> Vec<Choice> {
-        let in_any_call = |cause: &Cause| {
-            let mut cause = cause.clone();
-            cause.choices.retain(|choice| choice.role != Role::Pinned);
-            cause
-        };
-        let mut causes = self.causes.iter().rev().map(in_any_call);
+        let mut causes = self.causes.iter().rev().filter_map(Cause::in_any_call);
         let likely = causes.find(|it| it.is_part_of(case)).map(|it| it.choices).unwrap_or_default();
         let mut case = case.to_vec();
         case.sort_by_key(|choice| !likely.iter().any(|needed| covers(needed, choice)));
@@ -254,9 +249,7 @@ impl Search {
         let smallest =
             self.replay(shrink.smallest()).map_or_else(|| suspicion.original.clone(), |it| it.choices);
         let cause = self.cause(smallest.clone(), suspicion.failure.verdict);
-        if suspicion.is_confirmed
-            || self.causes.iter().any(|it| it.verdict == cause.verdict && it.name() == cause.name())
-        {
+        if suspicion.is_confirmed || self.causes.iter().any(|known| known.vouches_for(&cause)) {
             return self.conclude(smallest, suspicion.failure);
         }
         self.phase = Phase::Confirming(suspicion, smallest, 0);
@@ -289,7 +282,8 @@ impl Search {
             self.detours.push(essence);
         }
         // Even a known cause may have come back in a wider form.
-        if !self.causes.iter().any(|known| known.choices == cause.choices && known.verdict == cause.verdict) {
+        let is_new = !self.causes.iter().any(|it| it.choices == cause.choices && it.verdict == cause.verdict);
+        if is_new {
             self.causes.push(cause.clone());
         }
         for known in [&mut self.causes, &mut self.detours] {
@@ -298,6 +292,8 @@ impl Search {
         let finding = self.finding(cause, choices, failure.detail);
         match self.pool() {
             Some(pool) if pool.is_stand_in() => self.next_pool(),
+            // It may have taken over from a crash, so the same case runs again, steered round this cause.
+            _ if is_new && failure.verdict == Verdict::WrongData => self.phase = Phase::Drawing,
             _ => self.next_case(),
         }
         finding

@@ -145,3 +145,20 @@ fn a_stray_write_gets_one_verdict_whenever_it_happens_to_crash() {
         assert_eq!(causes, ["wrong-data, collectives: irregular counts"], "failure {unlucky}");
     }
 }
+
+#[test]
+fn wrong_data_that_takes_over_from_a_crash_does_not_hide_it() {
+    // Only one case crashes, by its last choice, and an earlier choice of that case gives wrong data.
+    let mut unlucky: Option<Vec<String>> = None;
+    let (causes, _) = search(POOL, |choices| {
+        let is_wrong = has(choices, &["irregular counts"]);
+        if is_wrong && choices.last()? != "irregular counts" {
+            unlucky.get_or_insert_with(|| choices.to_vec());
+        }
+        let unlucky = unlucky.as_ref()?;
+        let is_fatal = choices.contains(unlucky.last()?) && choices.iter().all(|it| unlucky.contains(it));
+        if is_fatal { Some(Verdict::Crash) } else { is_wrong.then_some(Verdict::WrongData) }
+    });
+    assert!(causes[0].starts_with("crash"), "{causes:?}");
+    assert_eq!(causes[1..], ["wrong-data, collectives: irregular counts"]);
+}

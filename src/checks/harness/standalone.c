@@ -15,7 +15,8 @@ void mismatch(const char *format, ...) {
 void require_success(const char *call, int code) {
     char text[MPI_MAX_ERROR_STRING] = "";
     if (code == MPI_SUCCESS) return;
-    MPI_Error_string(code, text, &(int){0});
+    if (strncmp(call, "MPI_T_", 6)) MPI_Error_string(code, text, &(int){0});
+    else snprintf(text, sizeof text, "error %d", code);
     mismatch("%s: %s", call, text);
     MPI_Abort(world, 1);
 }

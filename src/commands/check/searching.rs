@@ -105,7 +105,7 @@ impl Follower<'_, '_> {
 impl Tracker<CheckTask> for Follower<'_, '_> {
     fn started(&mut self, run: Run) -> Result<()> {
         // After a launcher's failure, the same task is given again.
-        self.search = self.given.clone();
+        (self.search, self.error) = (self.given.clone(), None);
         self.ledger.started(run)
     }
 
@@ -152,7 +152,7 @@ impl Tracker<CheckTask> for Follower<'_, '_> {
     }
 
     fn patience(&self) -> Option<Duration> {
-        let is_confirming = self.search.is_confirming_hang();
+        let is_confirming = self.search.is_confirming();
         if !self.is_in_case()
             || self.search.may_be_slow()
             || (is_confirming && self.ledger.has_users_timeout())

@@ -6,7 +6,7 @@ use regex_lite::Regex;
 use serde_json::Value;
 
 use super::releases::*;
-use crate::harness::{Job, library, skip_for_want_of};
+use crate::harness::{Job, library, skip, skip_for_want_of};
 
 const ATOMICS: &str = "atomics/(accumulate|get_accumulate|fetch_and_op)";
 
@@ -121,9 +121,8 @@ fn every_known_fault_is_found_and_every_other_check_works() {
 
 #[test]
 fn a_session_that_starts_only_in_the_first_round_is_a_crash() {
-    // On the others, sessions are absent or this check may fail by itself.
     if !library::is(MPICH_5) {
-        return;
+        return skip("only on MPICH 5 is this check known to work without the fault");
     }
     let job = Job::alone("check generated/session/communicators -n 2 --minutes 0.2 --format json");
     let outcome =

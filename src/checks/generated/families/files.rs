@@ -292,8 +292,8 @@ pub fn build_race(case: &mut Case) -> Option<()> {
                    different bytes of a file at the same time.";
     let comm = communicator::draw_intra(case)?;
     let [strider, filler, ..] = comm.members()[..] else { return None };
-    let unit = vec![datatype::draw_basic(case, |basic| basic.group != Group::Pair)];
-    let (etype, tile) = (Datatype::predefined(unit[0]), datatype::draw_filetype(case, "filetype", &unit));
+    // The filler counts in bytes, and all ranks must have etypes of one extent.
+    let tile = datatype::draw_filetype(case, "filetype", &vec![&BYTES]);
     let (view, hole) = (views::interleaved(case, &tile, 1), tile.lb + tile.extent);
     let (strided, bytes) = (Block::new(&view, TILES * view.units()), Datatype::predefined(&BYTES));
     let mut holes = Block { offset: hole, ..Block::new(&bytes, TILES * hole) };
@@ -302,15 +302,14 @@ pub fn build_race(case: &mut Case) -> Option<()> {
     let image = views::image(case, TILES * view.extent)?;
     case.on(&[0], c!(save_file(image.pointer, TILES * view.extent)));
     let file = open(case, &comm, "MPI_MODE_RDWR");
-    let (first, second) = (Block::new(&etype, strided.units), Block::new(&bytes, holes.units));
+    let (first, second) = (Block::new(&bytes, strided.units), Block::new(&bytes, holes.units));
     let [own, pieces] = [(strider, &first), (filler, &second)].map(|(rank, block)| {
         let memory = Memory::new(case, "data", &[rank], std::slice::from_ref(block))?;
         memory.fill(case, block, &Values::noise(rank, 0));
         Some(memory)
     });
     for member in comm.members() {
-        let types =
-            if member == strider { args![etype.handle, view.handle] } else { args!["MPI_BYTE", "MPI_BYTE"] };
+        let types = args!["MPI_BYTE", if member == strider { &view } else { &bytes }.handle];
         case.on(&[member], c!(MPI_File_set_view(file, 0, types, Arg::Text("native"), "MPI_INFO_NULL")));
     }
     case.barrier();

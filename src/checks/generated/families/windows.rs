@@ -36,7 +36,9 @@ impl<'a> Window<'a> {
         let (members, kind, handle) =
             (comm.members(), case.draw.name("window", 75, &KINDS), CType::Win.var("win"));
         let mut memory = Memory::plan("window", &members, std::slice::from_ref(block))?;
-        memory.bytes += if case.draw.flag("odd size", 30) { 12 } else { 0 };
+        // The parts of a shared window lie end to end, and the next rank's must stay aligned.
+        let excess = if kind.ends_with("shared") { 16 } else { 12 };
+        memory.bytes += if case.draw.flag("odd size", 30) { excess } else { 0 };
         let unit = if kind.ends_with("dynamic") {
             1
         } else {
