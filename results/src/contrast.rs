@@ -2,13 +2,24 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::{Key, Parameter, Value};
+use crate::groups::grouped;
+use crate::{Key, Parameter, Row, Value};
 
 /// Values up to this long are shown whole. Of longer ones, only what differs is shown.
 const LONGEST_WHOLE: usize = 80;
 const ITEMS_SHOWN: usize = 8;
 /// The characters shown on each side of the part that differs.
 const CONTEXT: usize = 12;
+
+/// Each row with a name that tells it from the others. Rows that differ only in their labels come together.
+pub fn named<'a>(rows: impl IntoIterator<Item = &'a Row>) -> impl Iterator<Item = (&'a Row, String)> {
+    grouped(rows, |row| row.key.name()).into_iter().flat_map(|namesakes| {
+        let labels = labels(&Vec::from_iter(namesakes.iter().map(|row| &row.key)));
+        namesakes.into_iter().zip(labels).map(|(row, label)| {
+            (row, if label.is_empty() { row.key.name() } else { format!("{}, {label}", row.key.name()) })
+        })
+    })
+}
 
 /// A part of a key besides its subject, window and size.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -35,11 +35,13 @@ fn successor(path: &Path) -> io::Result<(PathBuf, NamedTempFile)> {
         return Err(io::ErrorKind::IsADirectory.into());
     }
     let path = followed(path)?;
-    let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
+    let old = path.metadata().ok().map(|old| old.permissions());
     let new = Builder::new()
         .prefix(".mpimark")
-        .permissions(permissions)
+        .permissions(old.clone().unwrap_or(Permissions::from_mode(0o666)))
         .tempfile_in(path.parent().unwrap_or(&path))?;
+    // The umask has taken bits away. Where the file system refuses them, the results still matter more.
+    old.into_iter().for_each(|old| _ = new.as_file().set_permissions(old));
     Ok((path, new))
 }
 

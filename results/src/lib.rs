@@ -45,4 +45,4 @@ pub use read::{Measured, Origin, Stored, read};
 pub use results::{Results, SCHEMA};
 pub use row::{Basis, Congestion, Overlap, RankSpread, Row, Slowdown, SlowestPair, Status, Unit};
 pub use run::{Difference, Rank, Run};
-pub use setup::Setup;
+pub use setup::{Setup, may_be_secret};

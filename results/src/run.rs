@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
+use crate::write::first_few;
 use crate::{Library, Setup};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -85,9 +86,7 @@ pub struct Difference {
 impl Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         const SHOWN: usize = 8;
-        let (shown, rest) = self.hosts.split_at(self.hosts.len().min(SHOWN));
-        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         let [value, usual] = [&self.value, &self.usual].map(|value| value.as_deref().unwrap_or("unset"));
-        write!(f, "{}{more}: {} is {value}, but {usual} elsewhere", shown.join(", "), self.name)
+        write!(f, "{}: {} is {value}, but {usual} elsewhere", first_few(&self.hosts, SHOWN), self.name)
     }
 }

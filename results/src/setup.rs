@@ -5,6 +5,13 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
+/// Parts of the names of variables that may hold a secret, or a job's address.
+const SECRETS: &[&str] = &["KEY", "PASSW", "SECRET", "TOKEN", "UUID", "_URI", "PRECONDITION", "ENV_LIST"];
+
+pub fn may_be_secret(variable: &str) -> bool {
+    SECRETS.iter().any(|part| variable.to_uppercase().contains(part))
+}
+
 /// What is not known is empty or zero, as in most of OMB's text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

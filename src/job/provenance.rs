@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use mpimark_results::{Library, Rank, Run};
+use mpimark_results::{Library, Rank, Run, may_be_secret};
 
 use crate::error::warn;
 use crate::mpi::loaded;
@@ -43,12 +43,6 @@ const NOT_TUNING: &[&str] = &[
     "I_MPI_MPIRUN",
     "_INTERFACE_HOSTNAME",
 ];
-/// Parts of the names of variables that may hold a secret, or a job's address.
-const SECRETS: &[&str] = &["KEY", "PASSW", "SECRET", "TOKEN", "UUID", "_URI", "PRECONDITION", "ENV_LIST"];
-
-pub fn may_be_secret(variable: &str) -> bool {
-    SECRETS.iter().any(|part| variable.to_uppercase().contains(part))
-}
 
 /// Parts of the names of further variables that only a launcher reads or sets, so that hosts may differ in them.
 const LAUNCHERS_OWN: &[&str] = &[

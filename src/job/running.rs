@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use mpimark_results::{Difference, Library, Rank, Run};
+use mpimark_results::{Difference, Library, Rank, Run, may_be_secret};
 
 use super::differences::{self, Configuration};
 use super::part::Part;
-use super::provenance::{
-    hosts_of, is_launchers_own, library_file, may_be_secret, planned_run, substituted_library,
-};
+use super::provenance::{hosts_of, is_launchers_own, library_file, planned_run, substituted_library};
 use crate::device::{Place, Wanted};
 use crate::error::{Error, JobError, JobResult, Result, survive};
 use crate::measure::clock_cost;

@@ -84,7 +84,9 @@ pub fn compare<'a>(old: &'a Measured, new: &'a Measured, threshold: f64) -> Vec<
     let entry = |(pair, change): (Pair<'a>, Option<Change>)| {
         let verdict = match &change {
             Some(change) => change.verdict(pair.row().key.unit, bounds),
-            None => verdict_of_status(pair, was_sound.get(&*pair.row().key.benchmark) == Some(&true)),
+            None => {
+                verdict_of_status(pair, scopes(pair.row()).iter().any(|it| was_sound.get(it) == Some(&true)))
+            }
         };
         ComparedRow { pair, verdict, change }
     };
@@ -118,11 +120,20 @@ impl Change {
     }
 }
 
-/// For each benchmark that was not skipped, whether none of its rows failed.
-fn soundness(rows: &[Row]) -> HashMap<&str, bool> {
+/// A benchmark, on one number of ranks or on any.
+type Scope<'a> = (&'a str, Option<usize>);
+
+fn scopes(row: &Row) -> [Scope<'_>; 2] {
+    [None, Some(row.key.setup.ranks)].map(|ranks| (&*row.key.benchmark, ranks))
+}
+
+/// For each scope that was not skipped, whether none of its rows failed.
+fn soundness(rows: &[Row]) -> HashMap<Scope<'_>, bool> {
     let mut sound = HashMap::new();
     for row in rows.iter().filter(|row| row.status != Status::Skipped) {
-        *sound.entry(&*row.key.benchmark).or_insert(true) &= row.status == Status::Ok;
+        for scope in scopes(row) {
+            *sound.entry(scope).or_insert(true) &= row.status == Status::Ok;
+        }
     }
     sound
 }

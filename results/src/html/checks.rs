@@ -13,7 +13,7 @@ type File<'a> = Labelled<'a, CheckResults>;
 /// By name, an entry for each file.
 type Matrix<'a, T> = BTreeMap<&'a str, Vec<Option<&'a T>>>;
 
-pub fn section(files: &[File]) -> Markup {
+pub fn section(files: &[File], lacks_checks: bool) -> Markup {
     let checks = matrix(files, |results| &results.checks, |check| &check.name);
     let (failing, others): (Matrix<_>, Matrix<_>) =
         checks.into_iter().partition(|(_, row)| row.iter().flatten().any(|check| check.verdict.is_failure()));
@@ -45,7 +45,7 @@ pub fn section(files: &[File]) -> Markup {
         () if !failing.is_empty() => {
             "Failures are grouped by their likely cause. Open one to see what it affects."
         }
-        () if files.iter().all(|file| file.contents.complete) => "No check failed.",
+        () if !lacks_checks => "No check failed.",
         () => "Not every check was run, so failures may be missing.",
     };
     let observed = rows(&observations, |observation| html! { (observation.detail) });

@@ -42,6 +42,8 @@ struct Files<'a> {
     runs: Vec<Labelled<'a, Measured>>,
     /// The names of those, of any kind, whose run did not end.
     incomplete: Vec<String>,
+    /// One of those holds checks. Its finished sides cannot say so themselves.
+    lacks_checks: bool,
 }
 
 impl<'a> Files<'a> {
@@ -50,6 +52,7 @@ impl<'a> Files<'a> {
         for (mut label, (_, stored)) in names(stored).into_iter().zip(stored) {
             if !stored.is_complete() {
                 files.incomplete.push(label.clone());
+                files.lacks_checks |= matches!(stored, Stored::Checks(_) | Stored::CheckSides(_));
                 label += " (incomplete)";
             }
             match stored {
@@ -95,7 +98,7 @@ pub fn render(stored: &[(PathBuf, Stored)], findings: &[String]) -> String {
         (!links.is_empty()).then(|| ("links", "Links", links::section(links))),
         (!breaches.0.is_empty()).then(|| ("limits", "Broken limits", html! { ul.gaps { (breaches) } })),
         (!features.is_empty()).then(|| ("features", "Features", features::section(features))),
-        (!checks.is_empty()).then(|| ("checks", "Checks", checks::section(checks))),
+        (!checks.is_empty()).then(|| ("checks", "Checks", checks::section(checks, files.lacks_checks))),
         (!experiments.is_empty()).then(|| ("experiments", "Experiments", standings::section(&experiments))),
         (!contradictions.is_empty())
             .then(|| ("contradictions", "Contradictions", contradictions::section(&contradictions))),

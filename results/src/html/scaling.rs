@@ -50,6 +50,10 @@ pub fn card(entries: &[Entry], files: &[Labelled<Measured>]) -> Markup {
     }
     let across = across(&studies.concat());
     let place = |entry: &Entry| job(entry)[usize::from(across == Across::Nodes)];
+    studies.retain(|study| study.iter().any(|entry| place(entry) != place(study[0])));
+    if studies.is_empty() {
+        return html! {};
+    }
 
     let series = grouped(studies.iter().map(|study| unscaled(&study[0].row.key).without_size()), Key::clone);
     let keys = Vec::from_iter(series.iter().map(|uses| &uses[0]));

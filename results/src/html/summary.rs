@@ -8,7 +8,7 @@ use crate::experiment::Experiment;
 use crate::groups::grouped;
 use crate::write::links::caveats;
 use crate::write::{counted, first_few, standings};
-use crate::{CheckResults, Measured, Status};
+use crate::{Measured, Status};
 
 /// The lines of a topic. With these, all topics together fit a laptop's screen.
 const LINES: usize = 3;
@@ -42,7 +42,7 @@ pub fn section(
         suspects(files),
         odd_hosts(files),
         limits(files),
-        checks(&files.checks),
+        checks(files),
         benchmarks(&files.runs),
         winners(experiments),
         (!contradictions.is_empty()).then(|| Topic {
@@ -154,7 +154,7 @@ fn by_topic(names: Vec<&str>) -> String {
     first_few(&Vec::from_iter(topics.into_iter().map(name)), NAMES)
 }
 
-fn checks(files: &[Labelled<CheckResults>]) -> Option<Topic> {
+fn checks(Files { checks: files, lacks_checks, .. }: &Files) -> Option<Topic> {
     let (mut lines, mut failed, mut expected) = (Vec::new(), 0, 0);
     for file in files {
         let all = &file.contents.checks;
@@ -173,7 +173,7 @@ fn checks(files: &[Labelled<CheckResults>]) -> Option<Topic> {
         (failed, expected) = (failed + count, expected + accepted);
     }
     let badge = match (failed, expected) {
-        (0, 0) => clean(files.iter().all(|file| file.contents.complete), "none failed"),
+        (0, 0) => clean(!lacks_checks, "none failed"),
         (0, _) => (Tone::Doubtful, format!("{expected} expected")),
         _ => (Tone::Bad, format!("{failed} failed")),
     };

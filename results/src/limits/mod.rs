@@ -11,12 +11,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::contrast::labels;
+use crate::contrast::named;
 use crate::error::{Error, Result};
 use crate::groups::grouped;
 use crate::links::{Link, LinkResults, Matrix};
 use crate::write::{bytes, counted, figure, plain};
-use crate::{Key, Row, Status, Unit, text_file};
+use crate::{Row, Status, Unit, text_file};
 use bound::Bound;
 use filter::Filter;
 
@@ -181,14 +181,9 @@ impl Limit {
 
     fn judge_rows(&self, rows: &[Row]) -> Judgement {
         let mut breaches = Vec::new();
-        for namesakes in grouped(self.matching(rows)?, |row| row.key.name()) {
-            let keys: Vec<&Key> = namesakes.iter().map(|row| &row.key).collect();
-            for (row, label) in namesakes.iter().zip(labels(&keys)) {
-                let subject =
-                    if label.is_empty() { row.key.name() } else { format!("{}, {label}", row.key.name()) };
-                for bound in &self.bounds {
-                    breaches.extend(self.judge_row(row, &subject, bound)?);
-                }
+        for (row, subject) in named(self.matching(rows)?) {
+            for bound in &self.bounds {
+                breaches.extend(self.judge_row(row, &subject, bound)?);
             }
         }
         Ok(breaches)

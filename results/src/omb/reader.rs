@@ -10,6 +10,8 @@ use crate::pool::Pool;
 
 /// Past so many warnings, a file's others are only counted.
 const DOUBTS_SHOWN: usize = 5;
+/// What Hydra, Open MPI and Slurm say when a rank has died or been killed.
+const ABNORMAL_ENDS: [&str; 3] = ["BAD TERMINATION", "exited on signal", "DUE TO TIME LIMIT"];
 
 pub fn has_title(text: &str) -> bool {
     text.lines().any(|line| line.contains("OSU") && matches!(classify(&undecorated(line)), Line::Title(..)))
@@ -96,6 +98,11 @@ impl Reader {
                 true
             }
             Line::Chatter(chatter) => {
+                // It may be that of a later program, which never printed its title. So no benchmark is blamed.
+                if ABNORMAL_ENDS.iter().any(|words| chatter.contains(words)) {
+                    self.doubts
+                        .push(format!("line {number}: a run ended abnormally, so rows may be missing"));
+                }
                 self.goes_on |= !chatter.is_empty() && !chatter.starts_with('#');
                 match chatter.strip_suffix('\\') {
                     Some(start) => self.command.extend([start, " "]),

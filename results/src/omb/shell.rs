@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::may_be_secret;
+
 /// How the names begin of variables that matter to a run, and that a script may have inherited as exported.
 /// Its own, such as a counter, must not part the launches of one command.
 #[rustfmt::skip]
@@ -11,8 +13,6 @@ const INHERITED: [&str; 20] = [
     "PSM2_", "PSM3_", "UCC_", "UCX_", "CUDA_", "NCCL_", "ROCR_", "OMP_", "LD_", "PATH",
 ];
 const MODULE_CHANGES: [&str; 7] = ["load", "add", "unload", "rm", "swap", "switch", "purge"];
-/// Parts of the names whose values must not reach a page.
-const SECRETS: [&str; 4] = ["KEY", "PASSW", "SECRET", "TOKEN"];
 
 pub type Variables = BTreeMap<String, String>;
 
@@ -55,11 +55,6 @@ pub fn assignment(word: &str) -> Option<(&str, &str)> {
     })
 }
 
-fn is_secret(name: &str) -> bool {
-    let name = name.to_ascii_uppercase();
-    SECRETS.iter().any(|part| name.contains(part))
-}
-
 /// Sixteen bits tell a few values apart, and are too few to find one by trying.
 fn hidden(value: &str) -> String {
     let mut hasher = DefaultHasher::new();
@@ -70,15 +65,15 @@ fn hidden(value: &str) -> String {
 /// False unless the word is an assignment.
 pub fn assign(variables: &mut Variables, word: &str) -> bool {
     let Some((name, value)) = assignment(word) else { return false };
-    variables.insert(name.into(), if is_secret(name) { hidden(value) } else { value.into() });
+    variables.insert(name.into(), if may_be_secret(name) { hidden(value) } else { value.into() });
     true
 }
 
 /// The words with the values of `--token VALUE`, `--export=ALL,TOKEN=VALUE` and their like hidden.
 pub fn without_secrets(words: &[String]) -> Vec<String> {
     let shown = |(before, word): (&str, &String)| match word.split_once('=') {
-        _ if is_secret(before) && !before.contains(['=', '/']) && !word.starts_with('-') => hidden(word),
-        Some((name, value)) if is_secret(word) => format!("{name}={}", hidden(value)),
+        _ if may_be_secret(before) && !before.contains(['=', '/']) && !word.starts_with('-') => hidden(word),
+        Some((name, value)) if may_be_secret(word) => format!("{name}={}", hidden(value)),
         _ => word.clone(),
     };
     [""].into_iter().chain(words.iter().map(String::as_str)).zip(words).map(shown).collect()

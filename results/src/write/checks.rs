@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::INCOMPLETE;
 use super::xml::{Mark, TestCase, suite};
+use super::{INCOMPLETE, first_few};
 use crate::faults::{Group, by_cause};
 use crate::{CheckResult, CheckResults, Verdict};
 
@@ -27,10 +27,8 @@ fn whereabouts(CheckResults { hosts, job_id, .. }: &CheckResults) -> String {
     if hosts.is_empty() || (hosts.len() == 1 && job_id.is_none()) {
         return String::new();
     }
-    let (shown, rest) = hosts.split_at(hosts.len().min(SHOWN));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
     let job = job_id.as_ref().map(|id| format!("; job {id}")).unwrap_or_default();
-    format!("hosts: {}{more}{job}\n", shown.join(", "))
+    format!("hosts: {}{job}\n", first_few(hosts, SHOWN))
 }
 
 pub fn text(results: &CheckResults, verbose: bool) -> String {

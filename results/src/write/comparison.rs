@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{figure, plain};
+use super::{figure, first_few, plain};
 use crate::compare::{ComparedRow, RowVerdict};
 use crate::contrast::labels;
 use crate::groups::grouped;
@@ -119,10 +119,7 @@ fn summary(compared: &[ComparedRow]) -> impl Iterator<Item = String> {
         }
     }
     tally.into_iter().map(|(verdict, (rows, benchmarks))| {
-        let mut names = benchmarks.iter().take(NAMES_SHOWN).copied().collect::<Vec<_>>().join(", ");
-        if benchmarks.len() > NAMES_SHOWN {
-            names += &format!(" and {} more", benchmarks.len() - NAMES_SHOWN);
-        }
+        let names = first_few(&Vec::from_iter(benchmarks.into_iter().map(str::to_owned)), NAMES_SHOWN);
         format!("# {rows:>8} {:19}  {names}", word(verdict))
     })
 }

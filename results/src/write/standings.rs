@@ -72,7 +72,7 @@ fn verdict(outcome: &Outcome) -> String {
         Outcome::Won { winner, .. } => format!("{winner} wins"),
         Outcome::Lost { losers } => format!("no winner; slower than the first side: {}", losers.join(", ")),
         Outcome::NothingShown => "no difference shown".into(),
-        Outcome::Untested => "too few common turns to tell".into(),
+        Outcome::Untested => "a side has no value, or too few common turns to tell".into(),
     }
 }
 

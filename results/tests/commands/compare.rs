@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fixtures::{Folder, ended, omb, results, row};
+use crate::fixtures::{Folder, appended, ended, omb, results, row, with};
 
 fn sides(old: impl IntoIterator<Item = Value>, new: impl IntoIterator<Item = Value>) -> Folder {
     Folder::with(&[("old", &results(old)), ("new", &results(new))])
@@ -76,6 +76,16 @@ fn rows_that_come_go_or_fail_are_shown() {
 fn a_crash_of_a_whole_benchmark_is_a_regression() {
     let folder = sides([row("bcast", 1, 1.0, 8)], [ended("bcast", None, "failed", "crash\u{1b}[2J")]);
     assert_eq!(folder.run("compare old new", 1).rows()[1], "- - failed - - - NEWLY FAILS: crash [2J");
+}
+
+#[test]
+fn a_crash_on_more_ranks_does_not_excuse_a_new_one_on_fewer() {
+    let crash = || results([ended("bcast", None, "failed", "crash")]);
+    let on_four = with(crash(), "/run/ranks", json!(4));
+    let old = appended([results([row("bcast", 1, 1.0, 8)]), on_four.clone()]);
+    let folder = Folder::with(&[("old", &old), ("new", &appended([crash(), on_four]))]);
+    assert_eq!(folder.run("compare old new", 1).stdout.matches("NEWLY FAILS: crash").count(), 1);
+    folder.run("compare old old", 0);
 }
 
 #[test]

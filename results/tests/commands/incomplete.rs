@@ -3,7 +3,7 @@
 use mpimark_results::{CheckResults, write};
 use serde_json::{Value, json};
 
-use crate::fixtures::{Folder, appended, checks, csv_column, found, results, row, with};
+use crate::fixtures::{Folder, appended, checks, csv_column, found, omb, results, row, with};
 
 fn run(median: f64, complete: bool) -> Value {
     with(results([row("latency", 8, median, 8)]), "/run/complete", json!(complete))
@@ -38,6 +38,23 @@ fn the_page_says_so_before_anything_else() {
     let (top, _) = page.split_once("<section").unwrap();
     assert_eq!(found("role=\"alert\"><b>(.*?)</b> is incomplete", top), ["cut", "checks"]);
     assert!(page.contains("cut (incomplete), 2 ranks on 2 nodes</li>") && !page.contains("No check failed"));
+}
+
+#[test]
+fn a_finished_side_does_not_clear_the_others() {
+    let side = with(checks(&[("a", "works")]), "/side", json!("A"));
+    for complete in [true, false] {
+        let folder = Folder::with(&[("sides", &json!({"schema": 1, "complete": complete, "sides": [side]}))]);
+        folder.run("report sides -o page", 0);
+        let page = folder.read("page");
+        assert_eq!([page.contains("No check failed"), !page.contains("none failed so far")], [complete; 2]);
+    }
+}
+
+#[test]
+fn an_omb_log_that_shows_a_crash_gives_a_warning() {
+    let log = omb("Latency", 1.0) + "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES\n";
+    Folder::with(&[("log", &log)]).run("report log -o page", 0).says("line 6: a run ended abnormally");
 }
 
 #[test]

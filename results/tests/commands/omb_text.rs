@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::fixtures::{Folder, omb, results, row, with};
+use crate::fixtures::{Folder, omb, page, results, row, with};
 
 fn launches(text: &str) -> Vec<Vec<f64>> {
     Folder::with(&[("file", &text)]).rows("file").into_iter().map(|row| row.launches).collect()
@@ -121,10 +121,19 @@ fn a_command_gives_the_key_that_mpimark_would() {
 }
 
 #[test]
+fn runs_on_one_number_of_ranks_are_no_study_of_scaling() {
+    for (placement, is_study) in [("-np 2 -H a,b", false), ("-np 4", true)] {
+        let log = runs(["+ mpirun -np 2 osu_latency", &format!("+ mpirun {placement} osu_latency")]);
+        assert_eq!(page(&[("log", &log)]).contains("against ranks"), is_study, "{placement}");
+    }
+}
+
+#[test]
 fn secrets_tell_runs_apart_and_are_not_shown() {
     for command in [
         "+ API_TOKEN=? srun osu_latency",
         "+ export API_TOKEN=?",
+        "+ export OMPI_MCA_orte_precondition_transports=?",
         "+ mpirun -x UCX_IB_PKEY=? osu_latency",
         "+ mpirun -genv API_TOKEN ? osu_latency",
         "+ srun --export=ALL,API_TOKEN=? osu_latency",

@@ -1,7 +1,7 @@
 //! `report -o` replaces an earlier page, and never anyone's results.
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use mpimark_results::write;
 
@@ -60,4 +60,13 @@ fn links_are_followed_and_an_earlier_page_is_replaced() {
     }
     folder.run("report first -o circle", 2).says("circle: its links lead in a circle");
     folder.run("report first -o lost", 2).says("lost: its folder does not exist");
+}
+
+#[test]
+fn a_replaced_page_keeps_its_permissions() {
+    let folder = Folder::with(&[("input", &omb("Latency", 2.0))]);
+    folder.run("report input -o page", 0);
+    fs::set_permissions(folder.path("page"), fs::Permissions::from_mode(0o666)).unwrap();
+    folder.run("report input -o page", 0);
+    assert_eq!(folder.path("page").metadata().unwrap().permissions().mode() & 0o777, 0o666);
 }
