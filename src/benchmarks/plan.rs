@@ -49,7 +49,7 @@ impl Plan {
         let Conditions { cold, touches, .. } = self.conditions();
         if self.benchmark.takes(Setting::Crew) && self.settings.crew > 1 && (cold || touches) {
             return Err(Error::usage(
-                "only one thread's buffers can be flushed or touched, and it has several",
+                "only one thread's buffers can be flushed or touched, and it has several; use --threads 1",
             ));
         }
         match self.benchmark.messages {

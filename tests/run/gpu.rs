@@ -196,6 +196,7 @@ fn what_cannot_be_on_a_device_is_refused() {
     for flags in refused.into_iter().chain(["file_write -d cuda", "shared_copy -d rocm"]) {
         assert_eq!(Job::alone(flags).run().exits(2).stdout, "");
     }
+    Job::alone("rate_mt --threads 2 -d cuda MD MH").run().exits(2).says_once("use --threads 1");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use mpimark_results::write::first_few;
+
 use super::monitor::{Milestones, STARTUP_PATIENCE};
 use super::probe::{Prober, SLACK};
 use super::{Supervisor, search};
@@ -15,6 +17,8 @@ use crate::launch::tracker::{Casualty, LaunchFailure, Tracker};
 /// The least time for MPI to start: once another launch has shown what it takes, and before that.
 const SHORT_WAIT: Duration = Duration::from_secs(5);
 const BLIND_WAIT: Duration = Duration::from_secs(8);
+/// Of the hosts, or the ranges of ranks, in one message.
+const MOST_NAMED: usize = 16;
 
 /// How long a launch on this many hosts may take to start before a host is suspected.
 fn short_patience(usual: Option<Duration>, hosts: usize) -> Duration {
@@ -108,7 +112,7 @@ impl<L: Launcher> Supervisor<L> {
         let cause = if self.unreachable.is_empty() {
             format!("{launcher} {what}; check it, or name another with --launcher")
         } else {
-            let hosts = abridge(&self.unreachable);
+            let hosts = first_few(&self.unreachable, MOST_NAMED);
             let stopped = self.stopped_ranks().filter(|_| reached.ranks.is_some());
             let stopped = stopped.map(|ranks| format!(", where {ranks} stopped")).unwrap_or_default();
             format!(
@@ -130,12 +134,6 @@ impl<L: Launcher> Supervisor<L> {
             _ => range[0].to_string(),
         });
         let noun = if ranks.len() == 1 { "rank" } else { "ranks" };
-        (!ranks.is_empty()).then(|| format!("{noun} {}", abridge(&Vec::from_iter(ranges))))
+        (!ranks.is_empty()).then(|| format!("{noun} {}", first_few(&Vec::from_iter(ranges), MOST_NAMED)))
     }
-}
-
-fn abridge(items: &[String]) -> String {
-    const SHOWN: usize = 16;
-
-    mpimark_results::write::first_few(items, SHOWN)
 }
