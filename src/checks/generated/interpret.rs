@@ -73,6 +73,8 @@ fn size_of_type(ctype: CType) -> usize {
 pub struct Ending {
     /// The first that a call gave.
     pub error: Option<Error>,
+    /// That call only freed a handle, so its error explains no wrong data.
+    pub is_error_in_cleanup: bool,
     /// The last call of MPI before the first complaint, which is the likeliest to have caused it.
     pub last_call: String,
 }
@@ -91,7 +93,7 @@ struct Machine<'a> {
 /// # Safety
 /// The harness is set up, and the program is a correct MPI program.
 pub unsafe fn run(program: &Program, rank: usize, on_error: &dyn Fn(&Error) -> Result<()>) -> Result<Ending> {
-    let ending = Ending { error: None, last_call: String::new() };
+    let ending = Ending { error: None, is_error_in_cleanup: false, last_call: String::new() };
     let mut machine = Machine { rank, variables: HashMap::new(), allocations: Vec::new(), ending, on_error };
     // SAFETY: by the caller's promise. After an error MPI may still use the memory, so it is not freed.
     unsafe {
@@ -239,6 +241,7 @@ impl Machine<'_> {
             }
             let code = harness::during(name, || procedure(words)).ok_or_else(misfit)?;
             if let (Err(error), None) = (ffi::check(name, code), &self.ending.error) {
+                self.ending.is_error_in_cleanup = name.ends_with("_free");
                 (self.on_error)(self.ending.error.insert(error))?;
             }
             return Ok(());

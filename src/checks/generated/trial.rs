@@ -107,17 +107,21 @@ fn try_case(
     // SAFETY: the harness is set up, and the families write only what the standard allows.
     let interpret = || ending = unsafe { interpret::run(program, rank, &on_error) };
     let outcome = harness::run(job, scratch, &[], interpret)?;
-    let Ending { error, last_call } = ending?;
+    let Ending { error, is_error_in_cleanup, last_call } = ending?;
     let outcome =
         outcome.map_err(|error| Error { message: format!("{} (after {last_call})", error.message), ..error });
-    // An error on one rank explains wrong data on another.
-    let gravity = f64::from(error.is_some()) * 2.0 + f64::from(outcome.is_err());
+    // An error on one rank explains wrong data on another, unless a stray write has merely hit a handle too.
+    let gravity = match (&error, &outcome) {
+        (Some(_), _) if !is_error_in_cleanup => 3.0,
+        (_, Err(_)) => 2.0,
+        (error, _) => f64::from(error.is_some()),
+    };
     // Nearly every case passes, and is announced in the same round of messages.
     let announce_pass = |worst| if worst == 0.0 { report(&News::Tried(None)) } else { Ok(()) };
     let worst = job.world().max_after(gravity, announce_pass)?;
     let (verdict, outcome) = match worst {
         0.0 => return Ok(None),
-        1.0 => (Verdict::WrongData, outcome.map(drop)),
+        2.0 => (Verdict::WrongData, outcome.map(drop)),
         _ => (Verdict::Error, error.map(on_rank).map_or(Ok(()), Err)),
     };
     let failure =

@@ -2,16 +2,16 @@
 
 enum { NAME_ROOM = 512 };
 
-static inline void begin_tools(void) {
+static inline int begin_tools(void) {
     int level = -7;
     TRY(MPI_T_init_thread(MPI_THREAD_SINGLE, &level));
-    EXPECT(MPI_THREAD_SINGLE <= level && level <= MPI_THREAD_MULTIPLE, 1);
+    return level;
 }
 
 /* check: tools/control-variables
  * ranks: 2
  * start: tools
- * symbols: MPI_T_init_thread MPI_T_cvar_get_info
+ * symbols: MPI_T_cvar_get_info
  * clause: MPI 4.1, sections 15.3.3 to 15.3.6. Each control variable is found under its name and can be read.
  *     An enumeration names its items.
  */
@@ -64,7 +64,7 @@ static void control_variables(void) {
         if (binding == MPI_T_BIND_NO_OBJECT && integers_read++ < 8) read_integer(index, name);
     }
     EXPECT(MPI_T_cvar_get_index("no such variable", &found), MPI_T_ERR_INVALID_NAME);
-    TEST(MPI_T_finalize());
+    TRY(MPI_T_finalize());
 }
 
 /* check: tools/performance-variables
@@ -174,8 +174,10 @@ static void categories(void) {
  */
 static void nested_use(void) {
     int variables, was_open = MPI_T_cvar_get_num(&variables) == MPI_SUCCESS;
-    begin_tools();
-    begin_tools();
+    for (int depth = 0; depth < 2; depth++) {
+        int level = begin_tools();
+        EXPECT(MPI_THREAD_SINGLE <= level && level <= MPI_THREAD_MULTIPLE, 1);
+    }
     TEST(MPI_T_finalize());
     EXPECT(MPI_T_cvar_get_num(&variables), MPI_SUCCESS);
     TEST(MPI_T_finalize());
