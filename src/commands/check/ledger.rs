@@ -204,7 +204,7 @@ impl<'a> Ledger<'a> {
             let flags = seed.iter().flatten().chain(&self.flags[&*name]);
             let alone = [&program, "check", &name].into_iter().chain(flags.map(String::as_str));
             let command = verdict.is_failure().then(|| shell_words::join(alone));
-            let expected = self.known.include(&name, verdict);
+            let expected = self.known.include(&name, verdict, &outcome.faults);
             checks.push(CheckResult {
                 name,
                 symbols,
