@@ -34,7 +34,7 @@ impl Failure {
 
     /// Whether shrinking goes on with this failure of a smaller case. Each crash costs a launch, so it is quicker to
     /// follow one than to shrink past it. And a stray write crashes or not by the luck of the heap, so the smallest
-    /// case must decide between a crash and wrong data, if every run is to give the same verdict.
+    /// case decides between a crash and wrong data, which varies less from run to run.
     fn takes_over_from(&self, larger: &Self) -> bool {
         use Verdict::{Crash, WrongData};
         self.verdict == larger.verdict
