@@ -10,6 +10,8 @@ use mpimark_probe::Report;
 const TOPICS: &str = "src/checks/written";
 const HARNESS: &str = "src/checks/harness";
 const HEADER_START: &str = "/* check:";
+/// The values of `start`. A mistyped one would otherwise pass for a shared launch.
+const STARTS: [&str; 6] = ["", "own", "tools", "session", "own session", "second session"];
 
 /// One check of a topic's file.
 struct Piece<'a> {
@@ -29,7 +31,7 @@ impl<'a> Piece<'a> {
             let field = fields.entry(key).or_default();
             *field = format!("{field} {}", value.trim()).trim().to_owned();
         }
-        Some(Self { fields, code: code.trim() })
+        Some(Self { fields, code: code.trim() }).filter(|piece| STARTS.contains(&piece.field("start")))
     }
 
     fn field(&self, key: &str) -> &str {

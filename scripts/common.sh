@@ -77,8 +77,8 @@ use_scratch_folder() {
     trap 'rm -rf "$work"' EXIT
 }
 
-# The file that MPI jobs and timings lock, so that they take turns.
+# MPI jobs and timings lock this folder, so that they take turns. A file would belong to one user.
 # shellcheck disable=SC2034
-lock_file=${TMPDIR:-/tmp}/mpimark-tests.lock
+turn=${TMPDIR:-/tmp}
 # shellcheck disable=SC2034
 target_dir=${CARGO_TARGET_DIR:-target}

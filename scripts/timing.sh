@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 source scripts/libraries.sh
 
 use_scratch_folder
-exec {lock}>>"$lock_file"
+exec {lock}<"$turn"
 take_machine() { flock "$lock"; }
 release_machine() { flock --unlock "$lock"; }
 

@@ -18,11 +18,11 @@ struct Row {
     kind: &'static str,
     name: String,
     /// One a report. A report from another catalogue may have no verdict, which is neither gain nor loss.
-    verdicts: Vec<Option<Verdict>>,
+    verdicts: Vec<Option<Cell>>,
 }
 
 #[derive(Clone)]
-struct Verdict {
+struct Cell {
     /// `None` for a size, a value or the launcher, whose change is neither gain nor loss.
     available: Option<bool>,
     status: String,
@@ -113,10 +113,10 @@ fn read(path: &Path) -> Result<Report, Error> {
 }
 
 /// By kind and name.
-fn verdicts(report: &Report, all_know_null: bool) -> BTreeMap<(&'static str, String), Verdict> {
+fn verdicts(report: &Report, all_know_null: bool) -> BTreeMap<(&'static str, String), Cell> {
     let mut verdicts = BTreeMap::new();
     let mut add = |kind, name: &str, available, status: String| {
-        verdicts.insert((kind, name.to_owned()), Verdict { available, status });
+        verdicts.insert((kind, name.to_owned()), Cell { available, status });
     };
     for (name, symbol) in &report.symbols {
         let status = if symbol.is_null { "null".into() } else { symbol.status.to_string() };

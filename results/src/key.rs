@@ -41,7 +41,7 @@ impl Key {
 
     /// What was measured, such as `put_bw, MPI_CHAR, window 64, synchronization fence`. It leaves out the
     /// size, the set-up and the way of timing.
-    pub fn series(&self) -> String {
+    pub(crate) fn series(&self) -> String {
         [self.topic(), self.settings()].concat().join(", ")
     }
 
@@ -61,7 +61,7 @@ impl Key {
     }
 
     /// What the rows of one table, or the points of one line, have in common.
-    pub fn without_size(&self) -> Self {
+    pub(crate) fn without_size(&self) -> Self {
         Self { size: None, ..self.clone() }
     }
 

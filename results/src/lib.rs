@@ -31,6 +31,7 @@ mod run;
 #[cfg(test)]
 mod seeded;
 mod setup;
+mod size;
 pub mod stats;
 pub mod text_file;
 pub mod write;
@@ -46,3 +47,4 @@ pub use results::{Results, SCHEMA};
 pub use row::{Basis, Congestion, Overlap, RankSpread, Row, Slowdown, SlowestPair, Status, Unit};
 pub use run::{Difference, Rank, Run};
 pub use setup::{Setup, may_be_secret};
+pub use size::parse_size;

@@ -5,6 +5,7 @@ mod benchmark;
 mod cases;
 mod derived;
 mod listener;
+mod memory;
 mod metric;
 mod pair_file;
 mod parameters;

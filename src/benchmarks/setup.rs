@@ -6,6 +6,7 @@ use std::ffi::c_int;
 
 use super::cases::Case;
 use super::derived;
+use super::memory::Allowance;
 use super::plan::Plan;
 use super::ranks::Link;
 use super::settings::{Counted, Setting};
@@ -143,7 +144,8 @@ impl<'a> Setup<'a> {
         trials.retain(|&(_, size)| self.reason_to_drop(size).is_none());
 
         let room = trials.iter().map(|&(case, size)| self.room(case, size)).max().unwrap_or(0);
-        let needed = self.sum_over_host(self.footprint(room))?;
+        let allowance = Allowance::of_this_process();
+        let needed = self.sum_over_sharers(&allowance, self.footprint(room))?;
 
         self.job.world().agree(match dropped {
             Some((size, reason)) if trials.is_empty() => {
@@ -152,18 +154,20 @@ impl<'a> Setup<'a> {
             _ => trials
                 .iter()
                 .try_for_each(|&(case, size)| self.check_counts(case, size))
-                .and(check_memory(needed)),
+                .and(allowance.check(needed)),
         })
     }
 
     /// Collective.
-    fn sum_over_host(&self, bytes: usize) -> Result<usize> {
-        let (world, hosts, mut sums) = (self.job.world(), self.job.hosts(), HashMap::<&str, usize>::new());
-        for (host, bytes) in hosts.iter().zip(world.gather(&bytes)?) {
-            let sum = sums.entry(host).or_default();
+    fn sum_over_sharers(&self, allowance: &Allowance, bytes: usize) -> Result<usize> {
+        let (world, mut sums) = (self.job.world(), HashMap::<_, usize>::new());
+        let needs =
+            Vec::from_iter(self.job.hosts().into_iter().zip(world.gather(&(allowance.group, bytes))?));
+        for &(host, (group, bytes)) in &needs {
+            let sum = sums.entry((host, group)).or_default();
             *sum = sum.saturating_add(bytes);
         }
-        world.scatter(&Vec::from_iter(hosts.iter().map(|host| sums[host])))
+        world.scatter(&Vec::from_iter(needs.iter().map(|&(host, (group, _))| sums[&(host, group)])))
     }
 
     fn check_counts(&self, case: Case, size: usize) -> Result<()> {
@@ -206,18 +210,4 @@ fn check_job(job: &Job, plan: &Plan) -> Result<()> {
         ));
     }
     plan.settings.validation.iter().try_for_each(|validation| validation.check_log_is_new())
-}
-
-/// Touching more memory than there is would end in the kernel's killer, not in an error.
-fn check_memory(needed: usize) -> Result<()> {
-    let meminfo = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
-    let kilobytes = meminfo.split_whitespace().skip_while(|&word| word != "MemTotal:").nth(1);
-    match kilobytes.and_then(|word| word.parse::<usize>().ok()) {
-        Some(kilobytes) if needed / 1024 > kilobytes => Err(Error::machine(format!(
-            "the buffers need {} MiB on a host that has {} MiB; lower -m or -W",
-            needed >> 20,
-            kilobytes >> 10
-        ))),
-        _ => Ok(()),
-    }
 }

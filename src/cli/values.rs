@@ -25,21 +25,8 @@ pub fn names<T>(choices: &[(&str, T)]) -> String {
     choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
 }
 
-/// `4096`, `4K`, `4KiB` or `2^12`.
 pub fn bytes(text: &str) -> Parsed<usize> {
-    let lower = text.trim().to_ascii_lowercase();
-    let (digits, suffix) = lower.split_at(lower.find(|c: char| !c.is_ascii_digit()).unwrap_or(lower.len()));
-    let malformed = || format!("{text:?} is not a size such as 4096, 4K, 1M, 2G or 2^12");
-    let base: u128 = digits.parse().map_err(|_| malformed())?;
-    let bytes = match suffix.strip_prefix('^') {
-        Some(power) => base.saturating_pow(power.parse().map_err(|_| malformed())?),
-        None => {
-            let unit = suffix.strip_suffix("ib").or(suffix.strip_suffix('b')).unwrap_or(suffix);
-            let power =
-                ["", "k", "m", "g", "t"].iter().position(|&known| known == unit).ok_or_else(malformed)?;
-            base.saturating_mul(1 << (10 * power))
-        }
-    };
+    let bytes = mpimark_results::parse_size(text)?;
     let within = usize::try_from(bytes).ok().filter(|&bytes| bytes <= limits::SIZE);
     within.ok_or_else(|| format!("{text} is past the limit of {} GiB", limits::SIZE >> 30))
 }

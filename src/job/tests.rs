@@ -3,7 +3,6 @@
 #[path = "../../tests/run/harness/environment.rs"]
 mod environment;
 
-use std::fs::File;
 use std::process::{Command, Output};
 
 use super::{Job, with_mpi};
@@ -23,10 +22,7 @@ fn on_two_ranks(work: impl FnOnce(&Job) -> Result<()>) -> Option<Output> {
         with_mpi(Startup::PLAIN, |job| Ok(work(job)?)).unwrap();
         return None;
     }
-    let turn =
-        File::options().create(true).append(true).open(std::env::temp_dir().join("mpimark-tests.lock"));
-    let turn = turn.unwrap();
-    turn.lock().unwrap();
+    let _turn = environment::take_turn();
     let output = Command::new("timeout")
         .args(["60", built::LAUNCHER, "-n", "2"])
         .arg(std::env::current_exe().unwrap())

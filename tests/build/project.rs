@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use mpimark_probe::Report;
@@ -37,7 +37,9 @@ pub struct Project {
 
 impl Project {
     pub fn take() -> Self {
-        Self { _lock: lock(Path::new(TARGET).with_extension("lock")) }
+        let lock = File::create(Path::new(TARGET).with_extension("lock")).unwrap();
+        lock.lock().unwrap();
+        Self { _lock: lock }
     }
 
     /// `cargo build`, with no MPI setting but `settings`.
@@ -85,7 +87,8 @@ impl Project {
 
 /// Runs a command that starts ranks through `launcher`, when no other test does.
 pub fn job(launcher: &str, settings: Settings, words: &[&str]) -> Run {
-    let _turn = lock(env::temp_dir().join("mpimark-tests.lock"));
+    let turn = File::open(env::temp_dir()).unwrap();
+    turn.lock().unwrap();
     let mut command = clean_command("timeout");
     command.args(["--kill-after=5", "60"]).args(words).envs(LAUNCH_SETTINGS).envs(settings.iter().copied());
     // Intel MPI looks for its tuning file under this.
@@ -102,12 +105,6 @@ pub fn clean_command(program: &str) -> Command {
         command.env_remove(name);
     }
     command
-}
-
-fn lock(path: PathBuf) -> File {
-    let file = File::options().create(true).append(true).open(path).unwrap();
-    file.lock().unwrap();
-    file
 }
 
 /// A file of one of the test libraries, or `None` and a notice if it is not installed.

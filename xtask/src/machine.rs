@@ -31,10 +31,9 @@ pub struct Finished {
 
 /// Keeps the tests' MPI jobs and other timings off the machine until it is dropped.
 pub fn lock() -> Result<File> {
-    let file =
-        File::options().create(true).append(true).open(std::env::temp_dir().join("mpimark-tests.lock"))?;
-    file.lock()?;
-    Ok(file)
+    let folder = File::open(std::env::temp_dir())?;
+    folder.lock()?;
+    Ok(folder)
 }
 
 /// Runs a step of preparation, whose messages go to the terminal.

@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Unit;
 use crate::write::figure;
+use crate::{Unit, parse_size};
 
 /// Each spelling, its unit, and how many of that unit it is. Bits are spelt out, since `Gb/s` and `GB/s` differ
 /// only in case.
@@ -81,17 +81,8 @@ pub fn amount(text: &str) -> Result<(f64, &str), String> {
     Ok((number.ok_or_else(malformed)?, unit.trim()))
 }
 
-/// As `-m` takes it.
+/// As `-m` takes it, or with its digits in groups.
 pub fn size(text: &str) -> Result<u64, String> {
-    let lower = text.replace([' ', '_'], "").to_lowercase();
-    let (digits, suffix) = lower.split_at(lower.find(|c: char| !c.is_ascii_digit()).unwrap_or(lower.len()));
-    let size = digits.parse::<u64>().ok().and_then(|base| match suffix.strip_prefix('^') {
-        Some(power) => base.checked_pow(power.parse().ok()?),
-        None => {
-            let prefix =
-                ["bytes", "ib", "b"].iter().find_map(|end| suffix.strip_suffix(end)).unwrap_or(suffix);
-            base.checked_mul(1 << (10 * ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix)?))
-        }
-    });
-    size.ok_or_else(|| format!("{text:?} is not a size such as 4096, \"4K\" or \"1M\""))
+    u64::try_from(parse_size(&text.replace([' ', '_'], ""))?)
+        .map_err(|_| format!("{text:?} is too large a size"))
 }

@@ -1,5 +1,6 @@
-//! What a job needs in its environment.
+//! What a job needs: its environment, and the machine to itself.
 
+use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 
 use mpimark_probe::Library;
@@ -25,4 +26,11 @@ pub fn of(library: &Library) -> Vec<(&'static str, &'static str)> {
         variables.extend([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
     }
     variables
+}
+
+/// Keeps other tests' jobs waiting until it is dropped. A lock file would shut out every user but its owner.
+pub fn take_turn() -> File {
+    let folder = File::open(std::env::temp_dir()).unwrap();
+    folder.lock().unwrap();
+    folder
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use super::library::{self, LAUNCHER};
-use super::{Outcome, PROGRAM, shim, workshop};
+use super::{Outcome, PROGRAM, environment, shim, workshop};
 
 /// Far above what any test needs: only a hang meets it.
 const TIME_LIMIT: Duration = Duration::from_secs(90);
@@ -141,8 +141,7 @@ impl Job {
     pub fn run_while(self, meanwhile: impl FnOnce(&mut Child)) -> Outcome {
         let streams = TempDir::new().unwrap();
         let [stdout, stderr] = ["stdout", "stderr"].map(|name| streams.path().join(name));
-        let turn = File::options().create(true).append(true).open(lock_file()).unwrap();
-        turn.lock().unwrap();
+        let turn = environment::take_turn();
 
         let words = [self.wrapper.clone(), self.command_line(streams.path())].concat();
         let child = Command::new(&words[0])
@@ -187,10 +186,6 @@ impl Job {
             }
         }
     }
-}
-
-fn lock_file() -> PathBuf {
-    std::env::temp_dir().join("mpimark-tests.lock")
 }
 
 /// Dropping it ends whatever is left of the job.
