@@ -55,3 +55,14 @@ pub enum Event {
     /// No more records or output can come.
     OutputEnded,
 }
+
+impl Event {
+    /// Whether it tells of neither a failure nor an end.
+    pub(super) fn is_routine(&self) -> bool {
+        use Record::{Done, Fatal, Finished, Refused};
+        match self {
+            Self::Record(record) => !matches!(record, Done(Err(_)) | Refused(_) | Fatal(_) | Finished),
+            other => matches!(other, Self::Output(_)),
+        }
+    }
+}

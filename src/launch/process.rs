@@ -127,6 +127,7 @@ impl ProcessLauncher {
             elapsed: Duration::ZERO,
             has_remote_ranks: false,
             interrupted: self.interrupted.clone(),
+            interrupted_at: None,
             decoders: Default::default(),
             events: VecDeque::new(),
             local_ranks: Vec::new(),
@@ -199,6 +200,7 @@ struct ProcessLaunch {
     last_poll: Instant,
     elapsed: Duration,
     interrupted: Arc<AtomicBool>,
+    interrupted_at: Option<Instant>,
     /// For stdout and for stderr, to which some launchers move a rank's output.
     decoders: [Decoder; 2],
     events: VecDeque<Event>,
@@ -258,11 +260,20 @@ impl Launch for ProcessLaunch {
     fn poll(&mut self) -> Result<Option<Event>> {
         /// A longer time between two polls means that this process was suspended, and its ranks with it.
         const LONGEST_STEP: Duration = Duration::from_secs(1);
+        /// For the results that are still on their way through the launcher at an interrupt.
+        const LAST_CALL: Duration = Duration::from_secs(1);
 
         let received = if self.events.is_empty() { self.receive() } else { Ok(()) };
         let step = std::mem::replace(&mut self.last_poll, Instant::now()).elapsed();
         self.elapsed += if step > LONGEST_STEP { Duration::ZERO } else { step };
-        check_interruption(&self.interrupted).and(received).map(|()| self.events.pop_front())
+        let event = received.map(|()| self.events.pop_front());
+        let Err(interruption) = check_interruption(&self.interrupted) else { return event };
+        let is_in_time = self.interrupted_at.get_or_insert(self.last_poll).elapsed() < LAST_CALL;
+        // The signal may have reached the ranks too, and their end is then no fault.
+        match event {
+            Ok(event) if is_in_time && event.as_ref().is_none_or(Event::is_routine) => Ok(event),
+            _ => Err(interruption),
+        }
     }
 
     fn elapsed(&self) -> Duration {

@@ -212,6 +212,19 @@ fn an_interrupted_run_keeps_what_was_measured() {
 }
 
 #[test]
+fn an_interrupt_that_overtakes_a_row_does_not_lose_it() {
+    let holding = r#""$@" | { until test -e go-on; do sleep 0.01; done; cat; }"#;
+    let job = with_relay("run allreduce bcast -m 4:4 -i 2", AROUND_LAUNCHER, holding);
+    let outcome = job.env("CASUALTY_1", "hang").run_while(|supervisor| {
+        let folder = await_hang(supervisor);
+        send("INT", supervisor);
+        std::thread::sleep(Duration::from_millis(100));
+        std::fs::write(folder.join("go-on"), "").unwrap();
+    });
+    assert_eq!(statuses(&outcome.exits(130).rows()), ["allreduce ok"], "{outcome}");
+}
+
+#[test]
 fn a_run_survives_a_crash_or_hang_and_records_it_as_a_row() {
     for (casualty, word) in [("crash", "crashed"), ("hang", "hung"), ("error", "MPI_Bcast failed")] {
         let command = "run allreduce bcast gather -m 4:4 -i 2 --launches 2 --timeout 3 --format json";
