@@ -50,8 +50,10 @@ fn a_file_that_would_not_fit_is_refused_before_anything_is_written() {
     let inside = r#"mkdir small && mount -t tmpfs -o size=1m none small && touch mounted &&
                     exec "$0" run file_write -n 3 -m 1M:1M --scratch small"#;
     let job = Job::script(&format!(r#"exec unshare --map-root-user --mount sh -c '{inside}' "$0""#));
-    // Any user is root in there.
-    let outcome = job.settings("OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1").run();
+    // Any user is root in there, but may not enter the real root's temporary files.
+    let folder = job.folder();
+    let job = job.settings("OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1");
+    let outcome = job.env("TMPDIR", folder.display()).run();
     if outcome.file("mounted").is_none() {
         return skip(&format!("no small file system can be mounted: {}", outcome.stderr));
     }
