@@ -77,21 +77,6 @@ use_scratch_folder() {
     trap 'rm -rf "$work"' EXIT
 }
 
-# Runs the commands $1 and $2 at once, shows the first one's output last, and fails if either does. MPI jobs take
-# turns and mostly wait, which leaves the cores free to compile. Unlike `&`, a pipe lets Ctrl-C reach both.
-side_by_side() {
-    local log status
-    log=$(mktemp)
-    # After `||`, errexit would be off inside the commands too.
-    set +e
-    (set -e; "$1") >"$log" 2>&1 | (set -e; "$2")
-    status=$?
-    set -e
-    cat "$log" >&2
-    rm "$log"
-    return "$status"
-}
-
 # MPI jobs and timings lock this folder, so that they take turns. A file would belong to one user.
 # shellcheck disable=SC2034
 turn=${TMPDIR:-/tmp}
