@@ -149,11 +149,15 @@ fn a_folder_that_some_host_lacks_or_does_not_share_gives_one_error_with_the_host
     };
     let provide = |host| std::fs::create_dir(cluster.local_folder_of(host).join("scratch")).unwrap();
     ["n2", "n4"].into_iter().for_each(provide);
-    // Across hosts, Intel's mpiexec turns the status 2 of any program into 255.
-    let status = if library::is("Intel MPI") { 255 } else { 2 };
-    write("--file-per-rank").run().exits(status).says_once("n3 cannot keep the file in");
+    let is_refused = |flags, words| {
+        let outcome = write(flags).run();
+        // Across hosts, Intel's mpiexec gives 255 for the status 2 of any program, though not every time.
+        let is_replaced = library::is("Intel MPI") && outcome.status == Some(255);
+        outcome.exits(if is_replaced { 255 } else { 2 }).says_once(words);
+    };
+    is_refused("--file-per-rank", "n3 cannot keep the file in");
     provide("n3");
-    write("").run().exits(status).says_once("does not share that folder with rank 0");
+    is_refused("", "does not share that folder with rank 0");
     expect_validated(write("--file-per-rank"), &hosts);
 }
 
