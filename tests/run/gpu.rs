@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::harness::{Job, Outcome, has_header, installed, library, shim};
+use crate::links;
 
 const BRIEFLY: &str = "-c -u 0 -i 2 -x 0 --assume-gpu-aware";
 
@@ -202,8 +203,11 @@ fn what_cannot_be_on_a_device_is_refused() {
 #[test]
 fn links_are_measured_from_device_to_device() {
     let Some(cuda) = cuda() else { return };
-    let outcome = cuda.serve(Job::mpimark(2, "links -d cuda --assume-gpu-aware")).hosts("ab").run();
+    let job = links::on("ab", "links -m 4000 -d cuda --assume-gpu-aware --format json", links::HEALTHY);
+    let outcome = cuda.serve(job).run();
     assert_eq!(ranks_on_device(outcome.succeeds()), [true; 2], "{outcome}");
+    assert_eq!(links::pairs(&outcome.json()), ["ab", "ba"]);
+    assert_eq!(outcome.json()["links"][0]["bandwidth"], 1.0);
 }
 
 #[test]
