@@ -10,8 +10,6 @@ use mpimark_probe::Report;
 const TOPICS: &str = "src/checks/written";
 const HARNESS: &str = "src/checks/harness";
 const HEADER_START: &str = "/* check:";
-/// The values of `start`. A mistyped one would otherwise pass for a shared launch.
-const STARTS: [&str; 6] = ["", "own", "tools", "session", "own session", "second session"];
 
 /// One check of a topic's file.
 struct Piece<'a> {
@@ -31,11 +29,17 @@ impl<'a> Piece<'a> {
             let field = fields.entry(key).or_default();
             *field = format!("{field} {}", value.trim()).trim().to_owned();
         }
-        Some(Self { fields, code: code.trim() }).filter(|piece| STARTS.contains(&piece.field("start")))
+        Some(Self { fields, code: code.trim() })
     }
 
     fn field(&self, key: &str) -> &str {
         self.fields.get(key).map_or("", String::as_str)
+    }
+
+    /// The variant of `Start` that the header names, so that a mistyped one does not compile.
+    fn start(&self) -> String {
+        let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
+        words(self.fields.get("start").map_or("shared", String::as_str)).map(capitalised).collect()
     }
 
     /// Its last function.
@@ -53,7 +57,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// Gives a Rust expression, for a module that has the type `Written`.
+/// Gives a Rust expression, for a module that has the types `Written` and `Start`.
 pub fn build(compiler: &cc::Build, report: &Report, out: &Path) -> Result<String, Box<dyn Error>> {
     println!("cargo::rerun-if-changed={TOPICS}\ncargo::rerun-if-changed={HARNESS}");
     let files =
@@ -84,13 +88,13 @@ pub fn build(compiler: &cc::Build, report: &Report, out: &Path) -> Result<String
             } else {
                 "None".into()
             };
-            let fields = ["check", "ranks", "start", "kind", "clause", "context"]
+            let fields = ["check", "ranks", "kind", "clause", "context"]
                 .map(|key| format!("{key}: {:?}, ", piece.field(key)))
                 .concat();
-            let symbols = Vec::from_iter(tested);
+            let (start, symbols) = (piece.start(), Vec::from_iter(tested));
             rows += &format!(
-                "Written {{ {fields}symbols: &{symbols:?}, needs: &{needs:?}, preamble: {preamble:?}, code: {code:?}, \
-                 entry: {entry:?}, body: {body} }},\n"
+                "Written {{ {fields}start: Start::{start}, symbols: &{symbols:?}, needs: &{needs:?}, \
+                 preamble: {preamble:?}, code: {code:?}, entry: {entry:?}, body: {body} }},\n"
             );
         }
         if unit.contains("mpimark_check_") {

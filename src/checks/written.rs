@@ -16,7 +16,7 @@ use crate::mpi::{Startup, usable};
 struct Written {
     check: &'static str,
     ranks: &'static str,
-    start: &'static str,
+    start: Start,
     kind: &'static str,
     clause: &'static str,
     context: &'static str,
@@ -31,6 +31,16 @@ struct Written {
     body: Option<unsafe extern "C" fn()>,
 }
 
+/// How MPI is started for a check, and whether other checks share that launch.
+enum Start {
+    Shared,
+    Own,
+    Tools,
+    Session,
+    OwnSession,
+    SecondSession,
+}
+
 static WRITTEN: &[Written] = include!(concat!(env!("OUT_DIR"), "/written.rs"));
 
 pub fn all() -> Vec<Check> {
@@ -42,7 +52,7 @@ impl Written {
         let mut check = Check::collective(self.check, self.symbols, |job, context| {
             usable::require(self.needs)?;
             let body = self.body.ok_or_else(|| Error::bug("the check was not compiled"))?;
-            if self.start == "tools" {
+            if matches!(self.start, Start::Tools) {
                 // If it fails, so will the check's own call, which gives the verdict.
                 Tools::start(job.world()).ok();
             }
@@ -53,12 +63,12 @@ impl Written {
             job.world().agree(harness::run(job, &scratch, &command, || unsafe { body() })?)
         });
         let (launch, sessions) = match self.start {
-            "own" => (Launch::Own(Startup::PLAIN), 0),
-            "tools" => (Launch::Tools, 0),
-            "session" => (Launch::Shared(Startup::SESSION), 1),
-            "own session" => (Launch::Own(Startup::SESSION), 1),
-            "second session" => (Launch::SecondSession, 2),
-            _ => (Launch::Shared(Startup::PLAIN), 0),
+            Start::Shared => (Launch::Shared(Startup::PLAIN), 0),
+            Start::Own => (Launch::Own(Startup::PLAIN), 0),
+            Start::Tools => (Launch::Tools, 0),
+            Start::Session => (Launch::Shared(Startup::SESSION), 1),
+            Start::OwnSession => (Launch::Own(Startup::SESSION), 1),
+            Start::SecondSession => (Launch::SecondSession, 2),
         };
         let code = [self.preamble, self.code].join("\n\n");
         check.launch = launch;
