@@ -47,6 +47,7 @@ fn a_mistake_is_named_with_its_line() {
         ("min = [1, 2]", "line 3: min takes one number"),
         ("mni = 1", "line 3: unknown key \"mni\""),
         ("size = '4X'", "line 3: \"4X\" is not a size"),
+        ("size = '2^64'", "line 3: \"2^64\" is too large a size"),
         ("name = 'latency'", "line 3: the limit already has its name"),
         ("latency = '2 MB/s'", "line 3: the bound is given both as a time and as a bandwidth"),
         ("size = 8", "line 1: the limit has neither min nor max"),
