@@ -50,6 +50,16 @@ fn a_library_that_overwrites_the_case_itself_has_crashed() {
 }
 
 #[test]
+fn a_conversion_that_reads_memory_which_it_never_wrote_does_not_pass_by_luck() {
+    // The few cases of this seed include one in external32.
+    let outcome = with_fault("generated/file/file_write_at_all --seed 3", "trusts new memory").run();
+    let faults = results(outcome.exits(1))["checks"][0]["faults"].as_array().unwrap().clone();
+    let injected = faults.iter().filter(|fault| fault["detail"].as_str().unwrap().contains("MPI_ERR_QUOTA"));
+    let causes = Vec::from_iter(injected.map(|fault| &fault["cause"]));
+    assert_eq!(causes, ["files: representation external32"], "{outcome}");
+}
+
+#[test]
 fn a_reproducer_fails_with_the_fault_and_passes_without() {
     let cases = [
         (BCAST, "short when derived"),

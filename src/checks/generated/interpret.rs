@@ -26,6 +26,7 @@ unsafe extern "C" {
     fn set_operand_layout(layout: *const i64);
     fn save_file(contents: *const u8, bytes: i64);
     fn load_file(contents: *mut u8, bytes: i64);
+    fn poison_heap(is_on: c_int);
 }
 
 /// # Safety
@@ -260,6 +261,7 @@ impl Machine<'_> {
                 ("set_operand_layout", &[layout]) => set_operand_layout(layout as _),
                 ("save_file", &[at, bytes]) => save_file(at as _, bytes),
                 ("load_file", &[at, bytes]) => load_file(at as _, bytes),
+                ("poison_heap", &[is_on]) => poison_heap(is_on as _),
                 _ => return Err(misfit()),
             }
         }

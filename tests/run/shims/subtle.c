@@ -1,6 +1,7 @@
 /* Faults that show only with particular arguments, as those of real libraries do. FAULT names one or more. */
 #include <mpi.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "settings.h"
@@ -39,10 +40,20 @@ int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm com
     return PMPI_Bcast(buffer, count, type, root, comm);
 }
 
+/* A block this large comes straight from the kernel, and so is zero unless the heap is poisoned. */
+static int is_new_memory_zero(void) {
+    volatile char *block = malloc(40 << 20);
+    int is_zero = block[4096] == 0;
+    free((char *)block);
+    return is_zero;
+}
+
 int MPI_File_write_at_all(MPI_File file, MPI_Offset at, const void *data, int count, MPI_Datatype type,
                           MPI_Status *status) {
     if (fault("crash in a file"))
         raise(SIGSEGV);
+    if (fault("trusts new memory") && !is_new_memory_zero())
+        return MPI_ERR_QUOTA;
     return PMPI_File_write_at_all(file, at, data, count - (fault("lost write") && count > 1), type, status);
 }
 

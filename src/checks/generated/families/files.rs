@@ -104,6 +104,9 @@ pub fn build(case: &mut Case) -> Option<()> {
         }
         memories.push(memory);
     }
+    // A library converts in buffers of its own. If it leaves a part unwritten, an earlier case's data may pass there.
+    let poisoned = if representation == "external32" { &members[..] } else { &[] };
+    case.on(poisoned, c!(poison_heap(true)));
     let access = Access { comm: &comm, file: &file, parts: &parts, memories: &memories };
     if is_secret && !is_write {
         access.with_offsets(case, "MPI_File_write_at");
@@ -117,6 +120,7 @@ pub fn build(case: &mut Case) -> Option<()> {
         access.pass_to_readers(case);
         access.with_offsets(case, "MPI_File_read_at");
     }
+    case.on(poisoned, c!(poison_heap(false)));
     close(case, &comm, &file);
 
     if is_write && !is_secret {
