@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::cli::{Side, TypedFlag};
 use crate::error::{Error, Kind, Result};
-use crate::launch::{Ended, LauncherCommand, ProcessLauncher, vary_flags};
+use crate::launch::{Ended, LauncherCommand, ProcessLauncher, is_command, vary_flags};
 
 pub struct SideRunner {
     launcher: ProcessLauncher,
@@ -31,9 +31,7 @@ pub struct SideOutcome {
 /// Fails on a program that is not there, before any side has run.
 pub fn check_program(side: &Side) -> Result<()> {
     let Some(program) = &side.program else { return Ok(()) };
-    let folders = Vec::from_iter(std::env::var_os("PATH").iter().flat_map(std::env::split_paths));
-    let is_on_path = program.components().count() == 1 && folders.iter().any(|it| it.join(program).is_file());
-    match program.exists() || is_on_path {
+    match program.exists() || is_command(program, std::env::var_os("PATH")) {
         true => Ok(()),
         false => Err(Error::usage(format!("--side: there is no {}", program.display()))),
     }

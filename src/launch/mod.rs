@@ -28,6 +28,7 @@ pub use guard::run_if_guard;
 pub use host_lock::HostLock;
 pub use placement::{Environment, MOST_HOSTS, MOST_PLACEMENTS, MOST_RANKS, Placement};
 pub use process::ProcessLauncher;
+pub use program::is_command;
 pub use progress::{Progress, on_progress};
 pub use protocol::{Assignment, Record};
 pub use reporter::Reporter;

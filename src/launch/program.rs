@@ -1,5 +1,6 @@
-//! This program's own file, which every launch starts again.
+//! The files that launches start: this program's own, and those that the user names.
 
+use std::ffi::OsStr;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -13,6 +14,15 @@ pub struct Program {
 
 fn stamp(path: &Path) -> io::Result<(u64, u64, i64)> {
     fs::metadata(path).map(|file| (file.ino(), file.size(), file.mtime()))
+}
+
+/// Whether a shell with this `PATH` would find something to run.
+pub fn is_command(name: &Path, path: Option<impl AsRef<OsStr>>) -> bool {
+    let can_run = |file: &Path| file.metadata().is_ok_and(|it| it.is_file() && it.mode() & 0o111 != 0);
+    match name.components().count() {
+        1 => path.iter().flat_map(std::env::split_paths).any(|folder| can_run(&folder.join(name))),
+        _ => can_run(name),
+    }
 }
 
 impl Program {

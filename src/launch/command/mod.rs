@@ -11,6 +11,7 @@ use std::path::Path;
 use super::dialect::{self, Dialect, Flag, Role};
 use super::host_list::{HostList, Variables};
 use super::placement::{Environment, MOST_PLACEMENTS, Placement};
+use super::program::is_command;
 use crate::built;
 use crate::error::{Error, Result};
 
@@ -25,6 +26,8 @@ pub struct LauncherCommand {
     dialect: &'static Dialect,
     /// Those of its words that place ranks.
     flags: Vec<Flag>,
+    /// Where more such words can go. Its last words may be a wrapper for the ranks, such as `numactl -l`.
+    room_for_flags: usize,
     hosts: Option<HostList>,
 }
 
@@ -51,9 +54,20 @@ impl LauncherCommand {
         // In `nice -n 5 mpiexec`, the flag is not the launcher's.
         let launcher = (0..).zip(&words).find_map(|(at, word)| Some((at, Dialect::of_program(word, own)?)));
         let (at, dialect) = launcher.unwrap_or((0, own));
-        let flags = dialect.read(&words, at + 1);
+        let may_wrap_ranks = |word: &String| {
+            launcher.is_some()
+                && Dialect::of_program(word, own).is_none()
+                && is_command(Path::new(word), variables("PATH"))
+        };
+        // A later command may be a flag's value, as in `-launcher ssh`. So only the start is known to be safe.
+        let start =
+            (at + 1..words.len()).find(|&at| words[at].starts_with('-') || may_wrap_ranks(&words[at]));
+        let start = start.filter(|&start| words[start..].iter().any(may_wrap_ranks));
+        let has_no_flags = start.is_some_and(|start| may_wrap_ranks(&words[start]));
+        let flags = if has_no_flags { Vec::new() } else { dialect.read(&words, at + 1) };
+        let room_for_flags = flags.last().map(|flag| flag.words.end).or(start).unwrap_or(words.len());
         let hosts = HostList::find(dialect, &flags, variables)?;
-        Ok(Self { words, typed: typed.map(str::to_owned), dialect, flags, hosts })
+        Ok(Self { words, typed: typed.map(str::to_owned), dialect, flags, room_for_flags, hosts })
     }
 
     pub fn program(&self) -> &str {

@@ -44,8 +44,7 @@ impl LauncherCommand {
             Role::Hosts | Role::HostFile => !hosts.is_empty(),
             _ => placement.per_node.is_some(),
         };
-        // Among the launcher's own flags, since its last words may be a wrapper for the ranks.
-        let mut at = self.flags.last().map_or(words.len(), |flag| flag.words.end);
+        let mut at = self.room_for_flags;
         for flag in self.flags.iter().rev().filter(|flag| is_replaced(flag.role)) {
             at = flag.words.start;
             words.drain(flag.words.clone());

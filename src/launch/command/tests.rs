@@ -49,8 +49,17 @@ fn a_launch_has_its_own_ranks_and_environment() {
 
 #[test]
 fn counts_stand_before_a_wrapper_of_the_ranks() {
-    let command = command("mpiexec -hosts a,b numactl -l", &HYDRA, "");
-    assert_eq!(spelt(&command, &Placement::of_ranks(4)), "mpiexec -hosts a,b -n 4 numactl -l");
+    for (typed, expected) in [
+        ("mpiexec -hosts a,b numactl -l", "mpiexec -hosts a,b -n 4 numactl -l"),
+        ("mpiexec nice -n 5", "mpiexec -n 4 nice -n 5"),
+        ("mpiexec -bind-to none /usr/bin/env -i", "mpiexec -n 4 -bind-to none /usr/bin/env -i"),
+        ("flux run nice", "flux run -n 4 nice"),
+        ("mpiexec-site queue", "mpiexec-site queue -n 4"),
+        ("env sh start.sh", "env sh start.sh -n 4"),
+    ] {
+        let command = command(typed, &HYDRA, "PATH=/usr/bin:/bin");
+        assert_eq!(spelt(&command, &command.placements(&[4], &[], None).unwrap()[0]), expected);
+    }
 }
 
 #[test]
