@@ -11,20 +11,14 @@ use crate::released::fixtures;
 
 const FOUR: [&str; 4] = ["n1", "n2", "n3", "n4"];
 
-/// The rows of a command that starts its own ranks, one on each of four hosts.
+/// The only row of a command that starts its own ranks, one on each of four hosts.
 #[track_caller]
-fn rows_of<const COUNT: usize>(cluster: &Cluster, command: &str) -> [Value; COUNT] {
+fn row_of(cluster: &Cluster, command: &str) -> Value {
     let run = Job::alone(&format!("run {command} -n 4 --format json"));
     let outcome = cluster.on(&FOUR).with_host_file(run).run();
     let rows = outcome.succeeds().rows();
-    assert!(rows.len() == COUNT && rows.iter().all(|row| row["status"] == "ok"), "{outcome}");
-    std::array::from_fn(|index| rows[index].clone())
-}
-
-#[track_caller]
-fn row_of(cluster: &Cluster, command: &str) -> Value {
-    let [row] = rows_of(cluster, command);
-    row
+    assert!(rows.len() == 1 && rows[0]["status"] == "ok", "{outcome}");
+    rows[0].clone()
 }
 
 #[test]
@@ -93,15 +87,14 @@ fn a_slow_trunk_bounds_the_bisection() {
 }
 
 /// n2 and n4 fill the trunk's queue, which holds 50 ms, and n1 and n3 must wait in it. The queue runs empty between
-/// bursts, now and then for longer than an undelayed pass lasts, so the median of three passes counts.
+/// bursts, so a pass must outlast that gap: at this size the trunk holds an undelayed iteration to 2 or 3 ms.
 #[test]
 fn other_hosts_traffic_delays_a_ring_that_shares_a_trunk_with_it() {
     let Some(cluster) = Cluster::take() else { return };
     cluster.split(&FOUR[2..], "20mbit");
     for name in ["ring_latency", "ring_allreduce"] {
-        let rows: [_; 3] = rows_of(&cluster, &format!("{name} -m 4:16 -i 40 -x 2"));
-        let is_delayed = |row: &&Value| row["congestion"]["p99"]["loaded"].as_f64().unwrap() > 20_000.0;
-        assert!(rows.iter().filter(is_delayed).count() >= 2, "{rows:?}");
+        let row = row_of(&cluster, &format!("{name} -m 4K:4K -i 200 -x 2"));
+        assert!(row["congestion"]["p99"]["loaded"].as_f64().unwrap() > 20_000.0, "{row}");
     }
 }
 
