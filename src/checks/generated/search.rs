@@ -13,11 +13,14 @@ use super::draw::{Choice, Role, Source, hash};
 use super::pools::Pool;
 use super::print;
 use super::shrink::Shrink;
+use crate::checks::harness::BETWEEN_CALLS;
 use crate::checks::reproducer::Listing;
 use crate::random::{key, mix};
 
 /// How often a case is tried in a fresh launch, since its failure may be a race.
 const CONFIRMATIONS: usize = 10;
+/// How many more launches a case gets to show wrong data, if a stray write may be what makes it crash or fail.
+const SECOND_CHANCES: usize = 5;
 /// How many causes and detours it keeps of each. The whole search must fit the ranks' command line.
 const MEMORY: usize = 500;
 
@@ -32,13 +35,18 @@ impl Failure {
         matches!(self.verdict, Verdict::Crash | Verdict::Hang)
     }
 
+    /// A crash outside MPI means that the library has damaged memory that is not its own.
+    fn hints_at_stray_write(&self) -> bool {
+        self.verdict == Verdict::WrongData || self.detail.contains(&*BETWEEN_CALLS.to_string_lossy())
+    }
+
     /// Whether shrinking goes on with this failure of a smaller case. Each crash costs a launch, so it is quicker to
-    /// follow one than to shrink past it. And a stray write crashes or not by the luck of the heap, so the smallest
-    /// case decides between a crash and wrong data, which varies less from run to run.
+    /// follow one than to shrink past it. And a stray write gives a crash or an error by luck, so wrong data in a
+    /// smaller case takes over from both. That varies less from run to run.
     fn takes_over_from(&self, larger: &Self) -> bool {
-        use Verdict::{Crash, WrongData};
+        use Verdict::{Crash, Error, WrongData};
         self.verdict == larger.verdict
-            || matches!((larger.verdict, self.verdict), (_, Crash) | (Crash, WrongData))
+            || matches!((larger.verdict, self.verdict), (_, Crash) | (Crash | Error, WrongData))
     }
 }
 
@@ -70,6 +78,23 @@ struct Suspicion {
     is_tainted: bool,
     /// The smallest case so far has failed as the first of a launch.
     is_confirmed: bool,
+    may_be_stray_write: bool,
+    /// How often the smallest case has been launched again to give wrong data.
+    chances_used: usize,
+}
+
+impl Suspicion {
+    fn new(failure: Failure, original: Vec<Choice>, is_tainted: bool) -> Self {
+        let may_be_stray_write = failure.hints_at_stray_write();
+        Self { failure, original, is_tainted, is_confirmed: false, may_be_stray_write, chances_used: 0 }
+    }
+
+    /// Where a stray write lands depends on timing. It may also crash or spoil a handle, but the verdict should repeat.
+    fn awaits_wrong_data(&self) -> bool {
+        self.may_be_stray_write
+            && matches!(self.failure.verdict, Verdict::Crash | Verdict::Error)
+            && self.chances_used < SECOND_CHANCES
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -199,14 +224,12 @@ impl Search {
                     return finding;
                 }
                 let shrink = Shrink::new(&self.likeliest_first(&case), failure.is_casualty());
-                return self.go_on_shrinking(
-                    Suspicion { failure, original: case, is_tainted, is_confirmed: false },
-                    shrink,
-                );
+                return self.go_on_shrinking(Suspicion::new(failure, case, is_tainted), shrink);
             }
             // It may be the victim of the failure before it, so the new launch tries it again.
             (Phase::Shrinking(..), Some(Failure { verdict: Verdict::Crash, .. })) if is_tainted => {}
             (Phase::Shrinking(mut suspicion, mut shrink), failure) => {
+                suspicion.may_be_stray_write |= failure.as_ref().is_some_and(Failure::hints_at_stray_write);
                 let alike = failure.filter(|failure| failure.takes_over_from(&suspicion.failure));
                 shrink.is_costly = alike.as_ref().map_or(shrink.is_costly, Failure::is_casualty);
                 shrink.record(alike.is_some());
@@ -216,7 +239,17 @@ impl Search {
                 suspicion.failure = alike.unwrap_or(suspicion.failure);
                 return self.go_on_shrinking(suspicion, shrink);
             }
-            (Phase::Confirming(..), Some(failure)) => return self.conclude(case, failure),
+            (Phase::Confirming(mut suspicion, ..), Some(failure)) => {
+                (suspicion.failure, suspicion.is_confirmed) = (failure, true);
+                if !suspicion.awaits_wrong_data() {
+                    return self.conclude(case, suspicion.failure);
+                }
+                suspicion.chances_used += 1;
+                self.phase = Phase::Confirming(suspicion, case, 0)
+            }
+            (Phase::Confirming(suspicion, smallest, _), None) if suspicion.is_confirmed => {
+                return self.conclude(smallest, suspicion.failure);
+            }
             (Phase::Confirming(suspicion, smallest, tries), None) if tries + 1 < 2 * CONFIRMATIONS => {
                 self.phase = Phase::Confirming(suspicion, smallest, tries + 1)
             }
@@ -249,7 +282,8 @@ impl Search {
         let smallest =
             self.replay(shrink.smallest()).map_or_else(|| suspicion.original.clone(), |it| it.choices);
         let cause = self.cause(smallest.clone(), suspicion.failure.verdict);
-        if suspicion.is_confirmed || self.causes.iter().any(|known| known.vouches_for(&cause)) {
+        let is_settled = suspicion.is_confirmed && !suspicion.awaits_wrong_data();
+        if is_settled || self.causes.iter().any(|known| known.vouches_for(&cause)) {
             return self.conclude(smallest, suspicion.failure);
         }
         self.phase = Phase::Confirming(suspicion, smallest, 0);
@@ -292,7 +326,7 @@ impl Search {
         let finding = self.finding(cause, choices, failure.detail);
         match self.pool() {
             Some(pool) if pool.is_stand_in() => self.next_pool(),
-            // It may have taken over from a crash, so the same case runs again, steered round this cause.
+            // It may have taken over from a crash or an error, so the same case runs again, steered round this cause.
             _ if is_new && failure.verdict == Verdict::WrongData => self.phase = Phase::Drawing,
             _ => self.next_case(),
         }

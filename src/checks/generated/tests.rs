@@ -66,7 +66,15 @@ fn no_datatype_overlaps_itself_or_leaves_its_bounds_and_a_filetype_rises() {
 }
 
 /// The causes that a search of one pool finds in a library that fails as `fault` says, and its launches.
-fn search(name: &str, mut fault: impl FnMut(&[String]) -> Option<Verdict>) -> (Vec<String>, usize) {
+fn search(name: &str, fault: impl FnMut(&[String]) -> Option<Verdict>) -> (Vec<String>, usize) {
+    search_with_detail(name, "", fault)
+}
+
+fn search_with_detail(
+    name: &str,
+    detail: &str,
+    mut fault: impl FnMut(&[String]) -> Option<Verdict>,
+) -> (Vec<String>, usize) {
     let pool = pools::all().into_iter().filter(|pool| pool.name == name).collect();
     let (mut search, mut causes, mut launches) = (Search::default().followed_by(pool, 1, 0), Vec::new(), 1);
     search.setting = setting(4);
@@ -74,7 +82,7 @@ fn search(name: &str, mut fault: impl FnMut(&[String]) -> Option<Verdict>) -> (V
     while search.pool().is_some() {
         let choices = search.case().map(|case| Vec::from_iter(case.choices.iter().map(ToString::to_string)));
         let verdict = choices.and_then(|choices| fault(&choices));
-        let finding = search.record(verdict.map(|verdict| Failure { verdict, detail: String::new() }));
+        let finding = search.record(verdict.map(|verdict| Failure { verdict, detail: detail.into() }));
         causes.extend(finding.map(|it| format!("{}, {}", it.cause.verdict.name(), it.cause.name())));
         if matches!(verdict, Some(Verdict::Crash | Verdict::Hang)) || search.needs_fresh_launch() {
             search.begin_launch();
@@ -132,33 +140,70 @@ fn a_hang_that_does_not_come_back_is_no_fault_but_wrong_data_is() {
     assert_eq!([once(Verdict::Hang), once(Verdict::WrongData)], [0, 1]);
 }
 
+const SMALLEST: [&str; 3] = ["family collectives", "call MPI_Alltoallv", "irregular counts"];
+
 #[test]
-fn a_stray_write_gets_one_verdict_whenever_it_happens_to_crash() {
-    // The nth failure crashes, unless its case is the smallest.
-    for unlucky in 0..4 {
+fn a_stray_write_gets_one_verdict_whenever_it_happens_to_crash_or_fail() {
+    for (unlucky, accident) in (0..4).flat_map(|nth| [(nth, Verdict::Crash), (nth, Verdict::Error)]) {
         let mut failures = 0..;
         let (causes, _) = search(POOL, |choices| {
             let count = has(choices, &["irregular counts"]).then(|| failures.next())?;
-            let is_smallest = choices == ["family collectives", "call MPI_Alltoallv", "irregular counts"];
-            Some(if count == Some(unlucky) && !is_smallest { Verdict::Crash } else { Verdict::WrongData })
+            Some(if count == Some(unlucky) { accident } else { Verdict::WrongData })
         });
-        assert_eq!(causes, ["wrong-data, collectives: irregular counts"], "failure {unlucky}");
+        assert_eq!(
+            causes,
+            ["wrong-data, collectives: irregular counts"],
+            "{accident:?} in failure {unlucky}"
+        );
     }
 }
 
 #[test]
-fn wrong_data_that_takes_over_from_a_crash_does_not_hide_it() {
-    // Only one case crashes, by its last choice, and an earlier choice of that case gives wrong data.
-    let mut unlucky: Option<Vec<String>> = None;
-    let (causes, _) = search(POOL, |choices| {
-        let is_wrong = has(choices, &["irregular counts"]);
-        if is_wrong && choices.last()? != "irregular counts" {
-            unlucky.get_or_insert_with(|| choices.to_vec());
-        }
-        let unlucky = unlucky.as_ref()?;
-        let is_fatal = choices.contains(unlucky.last()?) && choices.iter().all(|it| unlucky.contains(it));
-        if is_fatal { Some(Verdict::Crash) } else { is_wrong.then_some(Verdict::WrongData) }
-    });
-    assert!(causes[0].starts_with("crash"), "{causes:?}");
-    assert_eq!(causes[1..], ["wrong-data, collectives: irregular counts"]);
+fn the_smallest_case_of_a_stray_write_gets_a_few_launches_to_give_wrong_data() {
+    // Larger cases give wrong data. The smallest first has these outcomes, and then that too.
+    let verdict_after = |outcomes: &[Option<Verdict>]| {
+        let mut outcomes = outcomes.iter().copied();
+        let (causes, _) = search(POOL, |choices| {
+            let wrong = has(choices, &["irregular counts"]).then_some(Verdict::WrongData);
+            if choices == SMALLEST { outcomes.next().unwrap_or(wrong) } else { wrong }
+        });
+        causes.concat().replace(", collectives: irregular counts", "")
+    };
+    let (crash, error) = (Some(Verdict::Crash), Some(Verdict::Error));
+    assert_eq!(verdict_after(&[crash, crash, error, crash]), "wrong-data");
+    assert_eq!(verdict_after(&[crash; 50]), "crash");
+    assert_eq!(verdict_after(&[&[crash; 3][..], &[None; 50]].concat()), "crash");
+}
+
+#[test]
+fn only_a_crash_outside_mpi_is_taken_for_a_stray_write() {
+    let verdict_with = |detail: &str| {
+        let mut failures = 0..;
+        let (causes, _) = search_with_detail(POOL, detail, |choices| {
+            let count = has(choices, &["irregular counts"]).then(|| failures.next())??;
+            Some(if count < 4 { Verdict::Crash } else { Verdict::WrongData })
+        });
+        causes[0].clone()
+    };
+    assert!(verdict_with("rank 1 got a fatal signal between two calls").starts_with("wrong-data"));
+    assert!(verdict_with("rank 1 got a fatal signal in MPI_Alltoallv").starts_with("crash"));
+}
+
+#[test]
+fn wrong_data_that_takes_over_from_a_crash_or_an_error_does_not_hide_it() {
+    for hidden in [Verdict::Crash, Verdict::Error] {
+        // Only one case has it, by its last choice, and an earlier choice of that case gives wrong data.
+        let mut unlucky: Option<Vec<String>> = None;
+        let (causes, _) = search(POOL, |choices| {
+            let is_wrong = has(choices, &["irregular counts"]);
+            if is_wrong && choices.last()? != "irregular counts" {
+                unlucky.get_or_insert_with(|| choices.to_vec());
+            }
+            let unlucky = unlucky.as_ref()?;
+            let is_fatal = choices.contains(unlucky.last()?) && choices.iter().all(|it| unlucky.contains(it));
+            if is_fatal { Some(hidden) } else { is_wrong.then_some(Verdict::WrongData) }
+        });
+        assert!(causes[0].starts_with(hidden.name()), "{causes:?}");
+        assert_eq!(causes[1..], ["wrong-data, collectives: irregular counts"]);
+    }
 }

@@ -49,6 +49,7 @@ void observe(const char *remark) { report(OBSERVATION, remark, 0); }
 void excuse(const char *reason) { report(EXCUSE, reason ? reason : "", 0); }
 
 static char call_under_way[64];
+static const char *between_calls;
 
 void mpimark_set_call(const char *name, size_t length) {
     snprintf(call_under_way, sizeof call_under_way, "%.*s", (int)length, name);
@@ -57,12 +58,13 @@ void mpimark_set_call(const char *name, size_t length) {
 static void name_call(int number) {
     char line[128] = "rank ? got a fatal signal ";
     line[5] = '0' + rank;
-    strcat(strcat(strcat(line, *call_under_way ? "in " : "between two calls"), call_under_way), "\n");
+    strcat(strcat(strcat(line, *call_under_way ? "in " : between_calls), call_under_way), "\n");
     if (write(STDERR_FILENO, line, strlen(line))) raise(number);
 }
 
 /* It takes the place of a library's backtrace, which costs up to a second. The reproducer gives that. */
-void mpimark_name_calls_that_crash(void) {
+void mpimark_name_calls_that_crash(const char *otherwise) {
+    between_calls = otherwise;
     const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     struct sigaction action = {.sa_handler = name_call, .sa_flags = SA_RESETHAND | SA_ONSTACK};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) sigaction(signals[i], &action, NULL);

@@ -32,7 +32,7 @@ unsafe extern "C" {
         listener: extern "C" fn(Event, *const c_char, c_int),
     );
     fn mpimark_constant(name: *const c_char, value: &mut i64) -> c_int;
-    fn mpimark_name_calls_that_crash();
+    fn mpimark_name_calls_that_crash(otherwise: *const c_char);
     fn mpimark_set_call(name: *const c_char, length: usize);
     #[cfg(has_mpi_session_init)]
     static mut session: ffi::MPI_Session;
@@ -109,10 +109,12 @@ pub fn constant(name: &str) -> Result<i64> {
     if is_known { Ok(value) } else { Err(Error::bug(format!("embedded.c does not list {name}"))) }
 }
 
-/// From now on, a crash says [`during`] which call it came.
+pub const BETWEEN_CALLS: &CStr = c"between two calls";
+
+/// From now on, a crash says [`during`] which call it came, or that it came [`BETWEEN_CALLS`].
 pub fn name_calls_that_crash() {
-    // SAFETY: it only sets handlers, which write a line and raise the signal again.
-    unsafe { mpimark_name_calls_that_crash() }
+    // SAFETY: it only sets handlers, which write a line and raise the signal again. The text is static.
+    unsafe { mpimark_name_calls_that_crash(BETWEEN_CALLS.as_ptr()) }
 }
 
 pub fn during<T>(name: &str, call: impl FnOnce() -> T) -> T {
