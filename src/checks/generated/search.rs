@@ -35,9 +35,10 @@ impl Failure {
         matches!(self.verdict, Verdict::Crash | Verdict::Hang)
     }
 
-    /// A crash outside MPI means that the library has damaged memory that is not its own.
+    /// A crash outside MPI, or a handle that cannot be freed, suggests that the library has damaged the caller's memory.
     fn hints_at_stray_write(&self) -> bool {
-        self.verdict == Verdict::WrongData || self.detail.contains(&*BETWEEN_CALLS.to_string_lossy())
+        let signs = [BETWEEN_CALLS.to_str().unwrap_or_default(), "_free failed"];
+        self.verdict == Verdict::WrongData || signs.iter().any(|sign| self.detail.contains(sign))
     }
 
     /// Whether shrinking goes on with this failure of a smaller case. Each crash costs a launch, so it is quicker to

@@ -176,17 +176,19 @@ fn the_smallest_case_of_a_stray_write_gets_a_few_launches_to_give_wrong_data() {
 }
 
 #[test]
-fn only_a_crash_outside_mpi_is_taken_for_a_stray_write() {
-    let verdict_with = |detail: &str| {
+fn only_a_crash_outside_mpi_or_a_spoilt_handle_is_taken_for_a_stray_write() {
+    let verdict_after = |accident, detail: &str| {
         let mut failures = 0..;
         let (causes, _) = search_with_detail(POOL, detail, |choices| {
             let count = has(choices, &["irregular counts"]).then(|| failures.next())??;
-            Some(if count < 4 { Verdict::Crash } else { Verdict::WrongData })
+            Some(if count < 4 { accident } else { Verdict::WrongData })
         });
-        causes[0].clone()
+        causes.concat().replace(", collectives: irregular counts", "")
     };
-    assert!(verdict_with("rank 1 got a fatal signal between two calls").starts_with("wrong-data"));
-    assert!(verdict_with("rank 1 got a fatal signal in MPI_Alltoallv").starts_with("crash"));
+    assert_eq!(verdict_after(Verdict::Crash, "rank 1 got a fatal signal between two calls"), "wrong-data");
+    assert_eq!(verdict_after(Verdict::Crash, "rank 1 got a fatal signal in MPI_Alltoallv"), "crash");
+    assert_eq!(verdict_after(Verdict::Error, "rank 1: MPI_Op_free failed with error 9"), "wrong-data");
+    assert_eq!(verdict_after(Verdict::Error, "rank 1: MPI_Alltoallv failed with error 9"), "error");
 }
 
 #[test]
