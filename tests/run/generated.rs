@@ -50,6 +50,13 @@ fn a_library_that_overwrites_the_case_itself_has_crashed() {
 }
 
 #[test]
+fn wrong_data_counts_before_the_spoilt_handle_and_the_crash_that_follow_it() {
+    let outcome = with_fault(BCAST, "short when derived, spoilt handle").run();
+    assert!(causes(outcome.exits(1)).iter().any(|cause| cause.starts_with("wrong-data")), "{outcome}");
+    assert!(!outcome.stdout.contains("MPI_Type_free"), "{outcome}");
+}
+
+#[test]
 fn a_conversion_that_reads_memory_which_it_never_wrote_does_not_pass_by_luck() {
     // The few cases of this seed include one in external32.
     let outcome = with_fault("generated/file/file_write_at_all --seed 3", "trusts new memory").run();

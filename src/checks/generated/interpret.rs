@@ -86,14 +86,18 @@ struct Machine<'a> {
     /// All that it has allocated. A call may keep any of it until the program ends.
     allocations: Vec<*mut u8>,
     ending: Ending,
-    on_error: &'a dyn Fn(&Error) -> Result<()>,
+    on_error: &'a dyn Fn(&Ending) -> Result<()>,
 }
 
 /// Wrong data goes to the harness. After an error it goes on, so that the other ranks can most likely finish.
 ///
 /// # Safety
 /// The harness is set up, and the program is a correct MPI program.
-pub unsafe fn run(program: &Program, rank: usize, on_error: &dyn Fn(&Error) -> Result<()>) -> Result<Ending> {
+pub unsafe fn run(
+    program: &Program,
+    rank: usize,
+    on_error: &dyn Fn(&Ending) -> Result<()>,
+) -> Result<Ending> {
     let ending = Ending { error: None, is_error_in_cleanup: false, last_call: String::new() };
     let mut machine = Machine { rank, variables: HashMap::new(), allocations: Vec::new(), ending, on_error };
     // SAFETY: by the caller's promise. After an error MPI may still use the memory, so it is not freed.
@@ -237,13 +241,14 @@ impl Machine<'_> {
         let misfit = || Error::bug(format!("a case calls {name} with {} arguments", words.len()));
         if let Some(procedure) = procedure(name) {
             // The calls that only keep order say nothing about the cause.
-            if !harness::has_complained() && name != "MPI_Barrier" {
+            if harness::complaint().is_none() && name != "MPI_Barrier" {
                 name.clone_into(&mut self.ending.last_call);
             }
             let code = harness::during(name, || procedure(words)).ok_or_else(misfit)?;
             if let (Err(error), None) = (ffi::check(name, code), &self.ending.error) {
                 self.ending.is_error_in_cleanup = name.ends_with("_free");
-                (self.on_error)(self.ending.error.insert(error))?;
+                self.ending.error = Some(error);
+                (self.on_error)(&self.ending)?;
             }
             return Ok(());
         }

@@ -101,15 +101,21 @@ fn try_case(
 ) -> Result<Option<Failure>> {
     let (rank, mut ending) = (job.world().rank(), Err(Error::bug("a case was not run")));
     let on_rank = |error: Error| error.about(format_args!("rank {rank}"));
-    let on_error = |error: &Error| {
-        report(&News::Failing(Failure { verdict: Verdict::Error, detail: on_rank(error.clone()).message }))
+    let after =
+        |error: Error, call: &str| Error { message: format!("{} (after {call})", error.message), ..error };
+    let on_error = |so_far: &Ending| {
+        // A stray write that has spoilt both the data and a handle may yet crash the rank.
+        let (verdict, error) = match harness::complaint().filter(|_| so_far.is_error_in_cleanup) {
+            Some(complaint) => (Verdict::WrongData, Some(after(complaint, &so_far.last_call))),
+            None => (Verdict::Error, so_far.error.clone()),
+        };
+        error.map_or(Ok(()), |it| report(&News::Failing(Failure { verdict, detail: on_rank(it).message })))
     };
     // SAFETY: the harness is set up, and the families write only what the standard allows.
     let interpret = || ending = unsafe { interpret::run(program, rank, &on_error) };
     let outcome = harness::run(job, scratch, &[], interpret)?;
     let Ending { error, is_error_in_cleanup, last_call } = ending?;
-    let outcome =
-        outcome.map_err(|error| Error { message: format!("{} (after {last_call})", error.message), ..error });
+    let outcome = outcome.map_err(|error| after(error, &last_call));
     // An error on one rank explains wrong data on another, unless a stray write has merely hit a handle too.
     let gravity = match (&error, &outcome) {
         (Some(_), _) if !is_error_in_cleanup => 3.0,

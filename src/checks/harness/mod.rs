@@ -70,9 +70,9 @@ extern "C" fn listen(event: Event, text: *const c_char, code: c_int) {
     }
 }
 
-/// Whether the check under way has found something wrong on this rank.
-pub fn has_complained() -> bool {
-    outcome().is_err()
+/// The first thing that the check under way has found wrong on this rank.
+pub fn complaint() -> Option<Error> {
+    outcome().as_ref().err().cloned()
 }
 
 /// Notes a fault, as `mismatch` does in C.

@@ -31,7 +31,7 @@ struct Follower<'l, 'a> {
     given: Search,
     search: Search,
     is_under_way: bool,
-    /// An error in the case under way, of which any casualty would be a consequence.
+    /// A failure in the case under way, of which any casualty would be a consequence.
     error: Option<Failure>,
 }
 

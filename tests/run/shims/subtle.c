@@ -1,4 +1,5 @@
 /* Faults that show only with particular arguments, as those of real libraries do. FAULT names one or more. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -23,8 +24,25 @@ static void overwrite_on_heap(const char *text) {
         *at = (char)0xc1;
 }
 
+/* Another spoils a handle, and takes the rank down once that has been refused. mpimark gathers after each case. */
+static int is_handle_spoilt, is_doomed;
+
+int MPI_Type_free(MPI_Datatype *type) {
+    is_doomed = is_handle_spoilt;
+    return is_handle_spoilt ? MPI_ERR_TYPE : PMPI_Type_free(type);
+}
+
+int PMPI_Gather(const void *from, int count, MPI_Datatype type, void *into, int each, MPI_Datatype as, int root,
+                MPI_Comm comm) {
+    __typeof__(PMPI_Gather) *gather = dlsym(RTLD_NEXT, "PMPI_Gather");
+    if (is_doomed)
+        usleep(100000), raise(SIGSEGV);
+    return gather(from, count, type, into, each, as, root, comm);
+}
+
 int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-    int size, topology;
+    int size, topology, rank;
+    PMPI_Comm_rank(comm, &rank);
     PMPI_Type_size(type, &size);
     PMPI_Topo_test(comm, &topology);
     if (fault("crash at root 2") && root == 2)
@@ -34,7 +52,7 @@ int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm com
     if (fault("error when large") && (long)count * size > 3000)
         return MPI_ERR_COUNT;
     if (fault("short when derived") && count > 0 && is_derived(type))
-        count--;
+        count--, is_handle_spoilt = fault("spoilt handle") && size > 0 && root >= 0 && rank != root;
     if (fault("stray write") && is_derived(type))
         overwrite_on_heap("expect_noise");
     return PMPI_Bcast(buffer, count, type, root, comm);
