@@ -226,6 +226,9 @@ impl<'a> Placement<'a> {
         let settings = self.cluster.script("settings", &[&[family], launch].concat());
         let variables = settings.lines().map(|line| line.split_once('=').unwrap());
         let job = variables.fold(job, |job, (name, value)| job.env(name, value));
+        // Over UCX, MPICH 5.0.2 announces 4 KiB of its heap as its address, at times in a line too long for Slurm.
+        let needs_short_address = launch == ["slurm"] && library::is("MPICH 5.0");
+        let job = if needs_short_address { job.env("MPIR_CVAR_CH4_NETMOD", "ofi") } else { job };
         let job = self.casualty.iter().fold(job, |job, casualty| {
             job.append("LD_PRELOAD", &format!(":{}", shim::build("casualty").display()))
                 .append("OMPI_MCA_mca_base_env_list", ";CASUALTY")
