@@ -232,7 +232,9 @@ impl<'a> TimingLoop<'a> {
             |index| Round { number: first + index, is_first: index == 0, is_timed: index == extra_rounds };
         for index in 0..extra_rounds {
             workload.fill(round(index))?;
-            if self.protocol.barrier_after {
+            // Open MPI 5 may deliver a first partition before its receive is started, and filling would erase it.
+            let is_first_transfer = round(index).number == 0 && !self.protocol.unaccompanied;
+            if self.protocol.barrier_after || is_first_transfer {
                 self.comm.barrier()?;
             }
             workload.run()?;

@@ -133,3 +133,26 @@ static void restart(void) {
     }
     TRY(MPI_Request_free(&request));
 }
+
+/* check: partitioned/late-start
+ * ranks: 2
+ * clause: MPI 4.1, sections 3.9 and 4.2.1. A request is inactive until it is started, and until then its
+ *     buffer belongs to the caller.
+ */
+static void late_start(void) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 0) TRY(MPI_Psend_init(data, PARTS, BYTES, MPI_UINT8_T, 1, 0, world, MPI_INFO_NULL, &request));
+    else TEST(MPI_Precv_init(data, PARTS, BYTES, MPI_UINT8_T, 0, 0, world, MPI_INFO_NULL, &request));
+    if (rank == 0) start(&request);
+    for (int part = 0; rank == 0 && part < PARTS; part++) TRY(MPI_Pready(filled(part), request));
+    /* Enough rounds for both ranks to set the transfer up, and to carry it out if they will. */
+    for (int round = 0; round < 50; round++) {
+        int is_complete;
+        if (rank == 0) TRY(MPI_Test(&request, &is_complete, MPI_STATUS_IGNORE));
+        TRY(PMPI_Barrier(world));
+        usleep(200);
+    }
+    if (rank == 1) start(&request);
+    finish(&request);
+    TRY(MPI_Request_free(&request));
+}

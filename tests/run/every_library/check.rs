@@ -18,7 +18,7 @@ const FAULTS: &[(&[&str], &str, &str)] = &[
     (&[INTEL_11, OPEN_MPI_5, MPICH_4], "sessions/second", "crash"),
     (&[INTEL_17], "sessions/second", "error"),
     (&[INTEL_17, MVAPICH, MPICH_4, MPICH_5, MPICH_5_ABI], "isendrecv/status", "wrong-data"),
-    (&[OPEN_MPI_5], "partitioned/restart", "wrong-data"),
+    (&[OPEN_MPI_5], "partitioned/(restart|late-start)", "wrong-data"),
     (&[INTEL_11], "communicators/hardware-guided", "wrong-data"),
 
     (&[INTEL_11, INTEL_17], "two-rank-ring/.*", "wrong-data"),

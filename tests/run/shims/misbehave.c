@@ -78,6 +78,15 @@ static word answer_wrongly(Call *call, int position) {
     return code;
 }
 
+/* Stays in the library for a while after the call, as a rank does that is the last to leave a barrier. */
+static word linger(Call *call) {
+    word code = proceed(call);
+    int has_message;
+    for (double start = PMPI_Wtime(); PMPI_Wtime() - start < 0.02;)
+        PMPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_message, MPI_STATUS_IGNORE);
+    return code;
+}
+
 static word around(Call *call) {
     int is_chosen = *setting("CALL") ? is_listed(call->name, setting("CALL")) : form_of(call) != NULL;
     if (!is_chosen || !*setting("FAULT") || !is_due())
@@ -108,6 +117,8 @@ static word around(Call *call) {
         return PMPI_Comm_dup((MPI_Comm)call->arguments[0], (MPI_Comm *)call->arguments[4]);
     if (fault("slow"))
         usleep(1000);
+    if (fault("rank 1 lingers") && own_rank() == 1)
+        return linger(call);
     if (fault("misrouted") && comm && form_of(call)->blocks != NEIGHBORS)
         misroute(call);
     if (fault("no waiting") && comm && !strcmp(form_of(call)->name, "Barrier"))
