@@ -32,7 +32,7 @@ struct Follower<'l, 'a> {
     search: Search,
     is_under_way: bool,
     /// A failure in the case under way, of which any casualty would be a consequence.
-    error: Option<Failure>,
+    failing: Option<Failure>,
 }
 
 /// Gives the search as it has ended.
@@ -44,7 +44,7 @@ pub fn search(
     purpose: Purpose,
 ) -> Result<Search> {
     let mut follower =
-        Follower { ledger, purpose, given: search.clone(), search, is_under_way: false, error: None };
+        Follower { ledger, purpose, given: search.clone(), search, is_under_way: false, failing: None };
     let deadline = if let Purpose::Verdicts(deadline) = purpose { deadline } else { None };
     while follower.search.pool().is_some() {
         let time_left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
@@ -105,7 +105,7 @@ impl Follower<'_, '_> {
 impl Tracker<CheckTask> for Follower<'_, '_> {
     fn started(&mut self, run: Run) -> Result<()> {
         // After a launcher's failure, the same task is given again.
-        (self.search, self.error) = (self.given.clone(), None);
+        (self.search, self.failing) = (self.given.clone(), None);
         self.ledger.started(run)
     }
 
@@ -116,9 +116,9 @@ impl Tracker<CheckTask> for Follower<'_, '_> {
     fn note(&mut self, note: serde_json::Value) -> Result<()> {
         match serde_json::from_value(note).map_err(Error::bug)? {
             News::Begun(setting) => (self.search.setting, self.is_under_way) = (setting, true),
-            News::Failing(error) => self.error = self.error.take().or(Some(error)),
+            News::Failing(failure) => self.failing = self.failing.take().or(Some(failure)),
             News::Tried(failure) => {
-                self.error = None;
+                self.failing = None;
                 self.record(failure)?
             }
             News::Absent(detail) => {
@@ -137,7 +137,7 @@ impl Tracker<CheckTask> for Follower<'_, '_> {
         let failure =
             Failure { verdict: verdict_on_casualty(task, &casualty)?, detail: casualty.to_string() };
         if self.is_in_case() {
-            let failure = self.error.take().unwrap_or(failure);
+            let failure = self.failing.take().unwrap_or(failure);
             return self.record(Some(failure));
         }
         // MPI did not get as far as a case, and would not for any other.
