@@ -58,8 +58,7 @@ fn wrong_data_counts_before_the_spoilt_handle_and_the_crash_that_follow_it() {
 
 #[test]
 fn a_conversion_that_reads_memory_which_it_never_wrote_does_not_pass_by_luck() {
-    // The few cases of this seed include one in external32.
-    let outcome = with_fault("generated/file/file_write_at_all --seed 3", "trusts new memory").run();
+    let outcome = with_fault("generated/representation/external32", "trusts new memory").run();
     let faults = results(outcome.exits(1))["checks"][0]["faults"].as_array().unwrap().clone();
     let injected = faults.iter().filter(|fault| fault["detail"].as_str().unwrap().contains("MPI_ERR_QUOTA"));
     let causes = Vec::from_iter(injected.map(|fault| &fault["cause"]));

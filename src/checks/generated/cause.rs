@@ -106,14 +106,34 @@ impl Cause {
         essence
     }
 
+    pub(super) fn is_bad_conversion_of_file(&self) -> bool {
+        self.option("representation") == Some("external32")
+            && matches!(self.verdict, Verdict::WrongData | Verdict::Crash)
+    }
+
     fn option(&self, label: &str) -> Option<&str> {
         self.choices.iter().find(|choice| choice.label == label).map(|choice| &*choice.option)
     }
 
     /// Failures with the same name are shown as one. So it names the call only where nothing else is needed.
     pub fn name(&self) -> String {
-        let name = self.of_element().unwrap_or_else(|| self.of_use());
+        let name = self.of_early_free().or_else(|| self.of_element()).unwrap_or_else(|| self.of_use());
         if self.needs_session { format!("{name}, seen in a session") } else { name }
+    }
+
+    /// Memory that was freed too soon does its damage in many ways, and seldom in each try of a smaller case.
+    fn of_early_free(&self) -> Option<String> {
+        let freed =
+            ["handles freed early", "send request freed"].into_iter().find(|it| self.option(it).is_some());
+        freed.filter(|_| self.verdict == Verdict::Crash).map(|freed| self.of_requests(freed))
+    }
+
+    fn of_requests(&self, what: &str) -> String {
+        format!("requests, {}: {what}", self.option("form").unwrap_or(self.family()))
+    }
+
+    fn family(&self) -> &str {
+        self.option(FAMILY).unwrap_or(PLAINEST_FAMILY)
     }
 
     /// A library has one engine for datatypes, so a fault with derived types of one element shows in any call.
@@ -122,13 +142,13 @@ impl Cause {
         let is_derived = self.choices.iter().any(|it| it.label.ends_with("type"));
         let has_own_code =
             ["operation", "representation", "mixed elements"].iter().any(|it| self.option(it).is_some())
-                || self.option(FAMILY) == Some("external32");
+                || self.family() == "external32";
         let element = if is_pair(element) { ANY_PAIR.into() } else { format!("of {}", element.option) };
         (is_derived && !has_own_code).then(|| format!("derived types {element}"))
     }
 
     fn of_use(&self) -> String {
-        let family = self.option(FAMILY).unwrap_or(PLAINEST_FAMILY);
+        let family = self.family();
         let essence = self.essence();
         let traits = Vec::from_iter(essence.choices.iter().filter(|it| weight(it) != Weight::Subject));
         let mut listed = Vec::from_iter(traits.iter().map(|it| in_general(it)));
@@ -140,19 +160,14 @@ impl Cause {
             }
             None => self.option("call").filter(|_| traits.is_empty()).unwrap_or(family).into(),
         };
-        let of_requests = |what: &str| format!("requests, {}: {what}", self.option("form").unwrap_or(family));
-        let freed =
-            ["handles freed early", "send request freed"].into_iter().find(|it| self.option(it).is_some());
         match (self.option("operation"), self.option("topology is periodic")) {
-            // Memory that was freed too soon does its damage in many ways.
-            _ if freed.is_some() && self.verdict == Verdict::Crash => of_requests(freed.unwrap_or_default()),
             (Some(op), _) if op.starts_with("MPI_") => of_operation(op, family),
             (_, Some(_)) if self.verdict == Verdict::WrongData && self.has_short_axis() => {
                 SHORT_PERIODIC_AXIS.into()
             }
             _ if traits.is_empty() => subject,
             _ if traits.len() > MOST_NAMED => format!("{subject}: a case that would not shrink"),
-            _ if traits.iter().all(|it| it.label == "completion") => of_requests(&listed),
+            _ if traits.iter().all(|it| it.label == "completion") => self.of_requests(&listed),
             _ => format!("{subject}: {listed}"),
         }
     }

@@ -34,6 +34,10 @@ impl Pool {
         Self { cases, ..Self::default() }.with(FAMILY, family)
     }
 
+    fn of_files(cases: u64, representation: &str) -> Self {
+        Self::of("files", cases).with("representation", representation)
+    }
+
     /// Cases as plain as those of a check in Rust, to give a reproducer for it.
     pub fn standing_in(family: &str) -> Self {
         Self::of(family, 0).only_varying_data()
@@ -128,19 +132,23 @@ pub fn all() -> Vec<Pool> {
     let flows: Vec<Flow> =
         [&collectives::FLOWS[..], &collectives::NEIGHBOR_FLOWS, &reductions::FLOWS].concat();
     let (message, window, file) =
-        (Pool::of("messages", 24), Pool::of("one-sided calls", 30), Pool::of("files", 16));
+        (Pool::of("messages", 24), Pool::of("one-sided calls", 30), Pool::of_files(16, "native"));
     let (file_calls, race) = (files::calls(), Pool::of("concurrent writes", 4));
-    let in_session = |(family, name, cases)| Pool {
+    // Some libraries damage their heap as they convert. Apart and last, that cannot change other checks' verdicts.
+    let representations = [("internal", 60), ("external32", 120)].map(|(name, cases)| {
+        Pool::of_files(cases, name).named("representation", name, &["MPI_File_set_view"])
+    });
+    let in_session = |(name, pool): (&str, Pool)| Pool {
         is_session: true,
-        ..Pool::of(family, cases).named("session", name, &["MPI_Comm_create_from_group"])
+        ..pool.named("session", name, &["MPI_Comm_create_from_group"])
     };
     let sessions = [
-        ("communicators", "communicators", 60),
-        ("messages", "messages", 60),
-        ("collectives", "collectives", 200),
-        ("reductions", "reductions", 100),
-        ("one-sided calls", "one-sided", 30),
-        ("files", "files", 20),
+        ("communicators", Pool::of("communicators", 60)),
+        ("messages", Pool::of("messages", 60)),
+        ("collectives", Pool::of("collectives", 200)),
+        ("reductions", Pool::of("reductions", 100)),
+        ("one-sided", Pool::of("one-sided calls", 30)),
+        ("files", Pool::of_files(20, "native")),
     ];
     // Libraries have code of their own for it, and it is only one communicator among many in the other pools.
     let alone =
@@ -149,13 +157,14 @@ pub fn all() -> Vec<Pool> {
                 Pool::of(family, cases).with("communicator", "self").named("comm-self", family, &[call])
             });
     let large = ["MPI_File_write_all", "MPI_File_read_all"].map(|call| {
-        let pool =
-            Pool::of("files", 2).with("call", call).with("tens of megabytes", "").with("no data", "no");
+        let pool = Pool::of_files(2, "native")
+            .with("call", call)
+            .with("tens of megabytes", "")
+            .with("no data", "no");
         let pool = pool
             .with("type", "predefined")
             .with("filetype", "predefined")
             .with("data of the ranks", "apart")
-            .with("representation", "native")
             .with("element", "MPI_DOUBLE");
         Pool { is_slow: true, ..pool.named("large-file", call, &[call]) }
     });
@@ -205,6 +214,7 @@ pub fn all() -> Vec<Pool> {
         file.for_each("file", "call", &Vec::from_iter(file_calls.iter().map(String::as_str)), companions),
         large.into(),
         vec![Pool { is_slow: true, ..race.named("file", "concurrent-writes", &["MPI_File_write_at"]) }],
+        representations.into(),
         sessions.map(in_session).into(),
     ]
     .concat()

@@ -324,9 +324,12 @@ impl Search {
         for known in [&mut self.causes, &mut self.detours] {
             known.drain(..known.len().saturating_sub(MEMORY));
         }
+        let is_bad_conversion = cause.is_bad_conversion_of_file();
         let finding = self.finding(cause, choices, failure.detail);
         match self.pool() {
             Some(pool) if pool.is_stand_in() => self.next_pool(),
+            // A library that converts wrongly often damages its heap too, so what fails next is a matter of luck.
+            _ if is_bad_conversion => self.next_pool(),
             // It may have taken over from a crash or an error, so the same case runs again, steered round this cause.
             _ if is_new && failure.verdict == Verdict::WrongData => self.phase = Phase::Drawing,
             _ => self.next_case(),

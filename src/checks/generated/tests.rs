@@ -209,3 +209,31 @@ fn wrong_data_that_takes_over_from_a_crash_or_an_error_does_not_hide_it() {
         assert_eq!(causes[1..], ["wrong-data, collectives: irregular counts"]);
     }
 }
+
+#[test]
+fn a_bad_conversion_ends_its_own_check_and_meets_no_other() {
+    const CONVERSION: &str = "generated/representation/external32";
+    for pool in pools::all().iter().filter(|pool| pool.uses_files() && pool.name != CONVERSION) {
+        let fault =
+            |choices: &[String]| has(choices, &["representation external32"]).then_some(Verdict::Crash);
+        assert_eq!(search(&pool.name, fault), (vec![], 1), "{}", pool.name);
+    }
+    // Once wrong data has been confirmed, the damaged heap makes anything crash.
+    let mut failures = 0;
+    let (causes, _) = search(CONVERSION, |choices| {
+        let is_wrong = has(choices, &["representation external32", "status"]);
+        failures += usize::from(is_wrong);
+        if is_wrong { Some(Verdict::WrongData) } else { (failures > 2).then_some(Verdict::Crash) }
+    });
+    assert_eq!(causes, ["wrong-data, files: representation external32, status"]);
+}
+
+#[test]
+fn a_crash_that_does_not_come_back_is_put_down_to_a_request_that_was_freed() {
+    let mut crash = Some(Verdict::Crash);
+    let (causes, _) = search("generated/message/waitsome", |choices| {
+        let has_any = |start| choices.iter().any(|choice| choice.starts_with(start));
+        crash.take_if(|_| has_any("send request freed") && has_any("element ") && has_any("send type "))
+    });
+    assert_eq!(causes, ["crash, requests, messages: send request freed"]);
+}

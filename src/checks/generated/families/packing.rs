@@ -65,6 +65,8 @@ pub fn build_external(case: &mut Case) -> Option<()> {
         (Arg::Text("external32"), CType::Aint.var("position"), CType::Aint.var("bound"));
 
     case.on(&[0], Statement::Assign(position.clone(), 0.into()));
+    // Some libraries read memory that they never wrote as they convert, and would pass or fail by luck.
+    case.on(&[0], c!(poison_heap(true)));
     if call == "MPI_Pack_external" {
         memory.fill(case, &native, &numbers);
         case.on(&[0], c!([call](name, data, packed.at(0), room.units, position.address())));
@@ -78,5 +80,6 @@ pub fn build_external(case: &mut Case) -> Option<()> {
         case.on(&[0], expect(position, external.units));
         memory.expect_only(case, &native, &numbers);
     }
+    case.on(&[0], c!(poison_heap(false)));
     Some(())
 }
