@@ -25,7 +25,7 @@ pub struct Report<'a> {
 }
 
 /// The parts of the harness that only some checks need: words that show the need, declarations and definitions.
-const HELPERS: [(&[&str], &str, &str); 4] = [
+const HELPERS: [(&[&str], &str, &str); 5] = [
     (&["TEST(", "EXPECT_TEXT(", "absent(", "observe(", "excuse("], include_str!("harness/written.h"), ""),
     (
         &["LAYOUT(", "= allocate(", "expect_untouched("],
@@ -34,7 +34,14 @@ const HELPERS: [(&[&str], &str, &str); 4] = [
     ),
     (&["set_operand_layout("], include_str!("harness/operations.h"), include_str!("harness/operations.c")),
     (&["save_file("], include_str!("harness/files.h"), include_str!("harness/files.c")),
+    (&["poison_heap("], include_str!("harness/heap.h"), include_str!("harness/heap.c")),
 ];
+
+/// The declarations and the definitions of the helpers that this code needs.
+pub(super) fn helpers_of(code: &str) -> (Vec<&'static str>, Vec<&'static str>) {
+    let helpers = HELPERS.iter().filter(|(words, ..)| words.iter().any(|word| code.contains(word)));
+    helpers.map(|it| (it.1, it.2)).unzip()
+}
 
 pub fn source(report: &Report, listing: &Listing) -> String {
     let Report { check, library, ranks, fault: Fault { verdict, cause, detail, notes, .. } } = report;
@@ -52,8 +59,7 @@ pub fn source(report: &Report, listing: &Listing) -> String {
     let lines = fields.iter().filter(|field| !field.1.is_empty()).map(|(key, text)| comment_lines(key, text));
     let header = lines.collect::<String>().replacen(" *", "/*", 1) + " */\n";
 
-    let helpers = HELPERS.iter().filter(|(words, ..)| words.iter().any(|word| code.contains(word)));
-    let (declarations, definitions): (Vec<&str>, Vec<&str>) = helpers.map(|it| (it.1, it.2)).unzip();
+    let (declarations, definitions) = helpers_of(code);
     let mut settings = format!(
         "\n/* The rest is the same for every check. */\n#define CHECK {entry}\n#define RANKS {ranks}\n#define TRIES {tries}\n"
     );

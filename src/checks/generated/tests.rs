@@ -13,6 +13,7 @@ use super::program::MOST_RANKS;
 use super::search::{Failure, Search};
 use super::{datatype, print};
 use crate::built;
+use crate::checks::reproducer::helpers_of;
 use crate::random::for_all;
 
 fn setting(ranks: usize) -> Setting {
@@ -43,6 +44,19 @@ fn each_pool_calls_the_procedures_that_it_claims_to_test() {
             missing.retain(|symbol| !case.program.calls().contains(symbol));
         }
         assert!(missing.is_empty(), "{} never calls {missing:?}", pool.name);
+    }
+}
+
+#[test]
+fn a_reproducer_declares_each_helper_that_its_case_calls() {
+    for pool in pools::all() {
+        for case in (0..4).filter_map(|seed| draw(&pool, seed, 4)) {
+            let code = print::function(&case.program, 4);
+            let declarations = helpers_of(&code).0.concat() + include_str!("../harness/check.h");
+            for call in case.program.calls().iter().filter(|call| !call.starts_with("MPI")) {
+                assert!(declarations.contains(&format!("{call}(")), "{} lacks {call}", pool.name);
+            }
+        }
     }
 }
 

@@ -3,12 +3,14 @@
 #include "written.h"
 #include "data.h"
 #include "files.h"
+#include "heap.h"
 #include "operations.h"
 
 #include <signal.h>
 
 #include "data.c"
 #include "files.c"
+#include "heap.c"
 #include "operations.c"
 
 /* In the order of `Event` in mod.rs. */

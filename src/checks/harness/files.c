@@ -1,7 +1,3 @@
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 void save_file(const char *contents, int64_t bytes) {
     FILE *file = fopen(scratch, "wb");
     if (!file || (int64_t)fwrite(contents, 1, bytes, file) != bytes || fclose(file)) machine_failure(scratch);
@@ -15,11 +11,4 @@ void load_file(char *contents, int64_t bytes) {
     while (fgetc(file) != EOF) length++;
     if (ferror(file) || fclose(file)) machine_failure(scratch);
     expect_number("the length of the file", length, bytes);
-}
-
-void poison_heap(int is_on) {
-#ifdef M_PERTURB
-    if (!getenv("MALLOC_PERTURB_")) mallopt(M_PERTURB, is_on ? 0x3c : 0);
-#endif
-    (void)is_on;
 }

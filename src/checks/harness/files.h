@@ -2,6 +2,3 @@
 _Noreturn void machine_failure(const char *subject);
 void save_file(const char *contents, int64_t bytes);
 void load_file(char *contents, int64_t bytes);
-
-/* While it is on, glibc fills new and freed blocks, so bytes that nobody wrote are the same in each run. */
-void poison_heap(int is_on);
