@@ -67,12 +67,20 @@ pub struct Protocol {
     pub barrier_after: bool,
     /// Other ranks do not keep step with this one, so it must not wait for them in a barrier.
     pub unaccompanied: bool,
+    /// Open MPI 5 may deliver a first partition before its receive is started. Filling the buffer would erase it,
+    /// so the first round of validation waits until all ranks have done that.
+    pub has_partitions: bool,
 }
 
 impl Protocol {
     /// Every rank reads the clock, and nothing stands between the iterations.
-    pub const BACK_TO_BACK: Self =
-        Self { timer: true, barriers_before: 0, barrier_after: false, unaccompanied: false };
+    pub const BACK_TO_BACK: Self = Self {
+        timer: true,
+        barriers_before: 0,
+        barrier_after: false,
+        unaccompanied: false,
+        has_partitions: false,
+    };
 }
 
 /// What the user adds to the method.
@@ -232,9 +240,7 @@ impl<'a> TimingLoop<'a> {
             |index| Round { number: first + index, is_first: index == 0, is_timed: index == extra_rounds };
         for index in 0..extra_rounds {
             workload.fill(round(index))?;
-            // Open MPI 5 may deliver a first partition before its receive is started, and filling would erase it.
-            let is_first_transfer = round(index).number == 0 && !self.protocol.unaccompanied;
-            if self.protocol.barrier_after || is_first_transfer {
+            if self.protocol.barrier_after || (self.protocol.has_partitions && round(index).number == 0) {
                 self.comm.barrier()?;
             }
             workload.run()?;

@@ -70,6 +70,7 @@ impl Traffic for RoundTrip {
         let protocol = Protocol {
             timer: workload.sends_first,
             barriers_before: self.barriers_before,
+            has_partitions: self.exchange == Exchange::Partitioned,
             ..Protocol::default()
         };
         let metric =

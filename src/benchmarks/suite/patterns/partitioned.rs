@@ -53,7 +53,7 @@ impl Traffic for EarlyBird {
             comm.barrier()?;
             trial.measure(
                 &mut Watched { regions, calls },
-                Protocol { timer: is_sender, ..Protocol::default() },
+                Protocol { timer: is_sender, has_partitions: true, ..Protocol::default() },
                 metric,
             )
         };
