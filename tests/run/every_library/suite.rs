@@ -110,9 +110,10 @@ fn what_only_some_libraries_have_is_timed_and_validated() {
 /// `partitioned/late-start` reports that fault in every run. A benchmark would meet it only by chance.
 #[test]
 fn a_partition_that_arrives_before_its_receive_starts_fails_no_benchmark() {
-    let job =
-        Job::suite(2, "partitioned_latency partitioned_bw -c -u 1 -i 1 -x 0 -m 256:256").shim("misbehave");
+    // With `latency`, a library without partitions has something to run.
+    let names = ["latency", "partitioned_latency", "partitioned_bw"];
+    let job = Job::suite(2, &format!("{} -c -u 1 -i 1 -x 0 -m 256:256", names.join(" "))).shim("misbehave");
     let outcome = job.env("CALL", "MPI_Barrier").env("FAULT", "rank 1 lingers").run();
     let passed = judge(&outcome, Setting::PLAIN).iter().filter(|row| row.passed()).count();
-    assert_eq!(passed, if library::enables("partitioned_bw") { 2 } else { 0 }, "{outcome}");
+    assert_eq!(passed, names.into_iter().filter(|name| library::enables(name)).count(), "{outcome}");
 }
