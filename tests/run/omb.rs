@@ -31,7 +31,12 @@ impl Omb {
     }
 
     fn run(&self, ranks: usize, name: &str, arguments: &str) -> Outcome {
-        observe(Job::of(ranks, &self.programs[name], arguments).launcher(&self.launcher))
+        let job = Job::of(ranks, &self.programs[name], arguments).launcher(&self.launcher);
+        let outcome = observe(if name == "latency_mt" { job.shim("finalize_at_exit") } else { job });
+        // Without this, a program that never finalizes would pass most runs, and be killed in a few.
+        let has_finalized = |rank| outcome.file(&format!("memory-{rank}")).is_some();
+        assert!((0..ranks).all(has_finalized), "a rank did not call MPI_Finalize in {outcome}");
+        outcome
     }
 }
 
