@@ -81,9 +81,17 @@ pub fn compare<'a>(old: &'a Measured, new: &'a Measured, threshold: f64) -> Vec<
     tested.zip(correction::corrected(&p_values)).for_each(|(p, corrected)| *p = corrected);
 
     let was_sound = soundness(&old.results.results);
+    let [old_reach, new_reach] = [old, new].map(|side| largest_sizes(&side.results.results));
+    let stops_sooner = |row: &Row| {
+        let [_, scope] = scopes(row);
+        row.status == Status::Failed
+            && row.key.size.is_none()
+            && new_reach.get(&scope) < old_reach.get(&scope)
+    };
     let entry = |(pair, change): (Pair<'a>, Option<Change>)| {
         let verdict = match &change {
             Some(change) => change.verdict(pair.row().key.unit, bounds),
+            None if pair.sides()[1].is_some_and(stops_sooner) => RowVerdict::NewlyFails,
             None => {
                 verdict_of_status(pair, scopes(pair.row()).iter().any(|it| was_sound.get(it) == Some(&true)))
             }
@@ -136,6 +144,17 @@ fn soundness(rows: &[Row]) -> HashMap<Scope<'_>, bool> {
         }
     }
     sound
+}
+
+/// For each scope, the largest size that was measured. A crash's own row does not say how far its benchmark got.
+fn largest_sizes(rows: &[Row]) -> HashMap<Scope<'_>, Option<u64>> {
+    let mut largest = HashMap::new();
+    for row in rows.iter().filter(|row| row.status == Status::Ok) {
+        let [_, scope] = scopes(row);
+        let size = largest.entry(scope).or_default();
+        *size = row.key.size.max(*size);
+    }
+    largest
 }
 
 /// A crash leaves a row for its whole benchmark, which has no partner in a run that went well.

@@ -79,6 +79,20 @@ fn a_crash_of_a_whole_benchmark_is_a_regression() {
 }
 
 #[test]
+fn a_crash_that_comes_at_a_smaller_size_is_a_regression() {
+    let crash_after = |sizes: u32| {
+        let measured = (0..sizes).map(|power| row("bcast", 1 << power, 1.0, 8));
+        measured.chain([ended("bcast", None, "failed", "crash")])
+    };
+    for sooner in [0, 2] {
+        let folder = sides(crash_after(3), crash_after(sooner));
+        assert_eq!(folder.run("compare old new", 1).stdout.matches("NEWLY FAILS: crash").count(), 1);
+        folder.run("compare new old", 0);
+        folder.run("compare new new", 0);
+    }
+}
+
+#[test]
 fn a_crash_on_more_ranks_does_not_excuse_a_new_one_on_fewer() {
     let crash = || results([ended("bcast", None, "failed", "crash")]);
     let on_four = with(crash(), "/run/ranks", json!(4));
