@@ -58,11 +58,15 @@ fn wrong_data_counts_before_the_spoilt_handle_and_the_crash_that_follow_it() {
 
 #[test]
 fn a_conversion_that_reads_memory_which_it_never_wrote_does_not_pass_by_luck() {
-    let outcome = with_fault("generated/representation/external32", "trusts new memory").run();
-    let faults = results(outcome.exits(1))["checks"][0]["faults"].as_array().unwrap().clone();
-    let injected = faults.iter().filter(|fault| fault["detail"].as_str().unwrap().contains("MPI_ERR_QUOTA"));
-    let causes = Vec::from_iter(injected.map(|fault| &fault["cause"]));
-    assert_eq!(causes, ["files: representation external32"], "{outcome}");
+    for (check, cause) in [
+        ("representation/external32", "files: representation external32"),
+        ("packing/pack_external", "external32"),
+    ] {
+        let outcome = with_fault(&format!("generated/{check}"), "trusts new memory").run();
+        let faults = results(outcome.exits(1))["checks"][0]["faults"].as_array().unwrap().clone();
+        let injected = faults.iter().filter(|it| it["detail"].as_str().unwrap().contains("MPI_ERR_QUOTA"));
+        assert_eq!(Vec::from_iter(injected.map(|fault| &fault["cause"])), [cause], "{outcome}");
+    }
 }
 
 #[test]

@@ -134,7 +134,7 @@ pub fn all() -> Vec<Pool> {
     let (message, window, file) =
         (Pool::of("messages", 24), Pool::of("one-sided calls", 30), Pool::of_files(16, "native"));
     let (file_calls, race) = (files::calls(), Pool::of("concurrent writes", 4));
-    // Some libraries damage their heap as they convert. Apart and last, that cannot change other checks' verdicts.
+    // Some libraries damage their heap as they convert. These come after the other pools of their launch.
     let representations = [("internal", 60), ("external32", 120)].map(|(name, cases)| {
         Pool::of_files(cases, name).named("representation", name, &["MPI_File_set_view"])
     });

@@ -13,6 +13,7 @@ const FAULTS: &[(&[&str], &str, &str, &str)] = &[
     (OLD_MPICH, "file/file_read_at_all", "wrong-data", "past the end of the file"),
     (&[OPEN_MPI_4, OPEN_MPI_5], "file/file_read_at_all", "wrong-data", "past the end of the file"),
     (&[OPEN_MPI_4, OPEN_MPI_5], "file/file_iread_at", "hang", "past the end of the file"),
+    (&[OPEN_MPI_4, OPEN_MPI_5], "representation/internal", "error", "representation internal"),
     // Now and then the same fault ends in MPI_ERR_TRUNCATE.
     (OLD_MPICH, "collective/ialltoallw", "wrong-data error", "MPI_IN_PLACE"),
     (OLD_MPICH, "communicator/intercomm_split", "hang", "leaves out the first rank"),

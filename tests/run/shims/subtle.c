@@ -75,6 +75,13 @@ int MPI_File_write_at_all(MPI_File file, MPI_Offset at, const void *data, int co
     return PMPI_File_write_at_all(file, at, data, count - (fault("lost write") && count > 1), type, status);
 }
 
+int MPI_Pack_external(const char *representation, const void *data, int count, MPI_Datatype type, void *packed,
+                      MPI_Aint room, MPI_Aint *position) {
+    if (fault("trusts new memory") && !is_new_memory_zero())
+        return MPI_ERR_QUOTA;
+    return PMPI_Pack_external(representation, data, count, type, packed, room, position);
+}
+
 /* Any value but zero is true. */
 int MPI_Allreduce(const void *from, void *into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
     int code = PMPI_Allreduce(from, into, count, type, op, comm);
