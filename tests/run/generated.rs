@@ -43,6 +43,13 @@ fn each_kind_of_fault_shrinks_to_its_cause_and_none_hides_another() {
 }
 
 #[test]
+fn ranks_that_wait_for_a_failed_call_are_not_given_the_whole_timeout() {
+    let job = with_fault(&format!("{BCAST} -n 2 --timeout 600"), "").env("FAULT_0", "error when large");
+    let outcome = job.run();
+    assert!(causes(outcome.exits(1)).iter().all(|cause| cause.starts_with("error")), "{outcome}");
+}
+
+#[test]
 fn a_library_that_overwrites_the_case_itself_has_crashed() {
     let outcome = with_fault(BCAST, "stray write").run();
     assert!(causes(outcome.exits(1)).iter().all(|cause| cause.starts_with("crash")), "{outcome}");

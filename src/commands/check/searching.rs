@@ -153,12 +153,12 @@ impl Tracker<CheckTask> for Follower<'_, '_> {
 
     fn patience(&self) -> Option<Duration> {
         let is_confirming = self.search.is_confirming();
-        if !self.is_in_case()
-            || self.search.may_be_slow()
-            || (is_confirming && self.ledger.has_users_timeout())
-        {
+        let needs_time = self.search.may_be_slow() || (is_confirming && self.ledger.has_users_timeout());
+        // Once a call has failed, the case has its verdict, and the other ranks may wait for that call for ever.
+        if !self.is_in_case() || (needs_time && self.failing.is_none()) {
             return None;
         }
-        Some(if is_confirming { CONFIRMING } else { SUSPICIOUS } * (1 << self.search.false_hangs.min(16)))
+        let usual = if is_confirming || needs_time { CONFIRMING } else { SUSPICIOUS };
+        Some(usual * (1 << self.search.false_hangs.min(16)))
     }
 }
